@@ -1,0 +1,3 @@
+//! Bytes to a screen, and keys to bytes. No I/O and no clock.
+
+#![forbid(unsafe_code)]
