@@ -1,3 +1,38 @@
 //! Bytes to a screen, and keys to bytes. No I/O and no clock.
+//!
+//! An [`Emulator`] takes what a program prints and hands out immutable [`Frame`]s. [`Key`] and [`MouseEvent`] give
+//! the bytes that the program expects for input, in the [`InputModes`] that it has asked for.
 
 #![forbid(unsafe_code)]
+
+mod ansi;
+mod cell;
+mod charset;
+mod color;
+mod csi;
+mod emulator;
+mod frame;
+mod grid;
+mod history;
+mod input;
+mod line;
+mod modes;
+mod palette;
+mod parser;
+mod resize;
+mod row;
+mod style;
+mod tabs;
+mod terminal;
+mod unicode;
+mod utf8;
+
+pub use color::{Color, Rgb};
+pub use emulator::{Checkpoint, Config, Emulator, MAX_COLS, MAX_ROWS, MAX_SCROLLBACK};
+pub use frame::{Cursor, CursorShape, Frame};
+pub use input::{InputModes, Key, Modifiers, MouseAction, MouseButton, MouseEvent, MouseOutOfRange, UnknownKey};
+pub use line::{Glyph, Line, Span};
+pub use palette::Palette;
+pub use resize::Anchor;
+pub use style::{Attrs, Style, Underline};
+pub use unicode::{graphemes, text_width};

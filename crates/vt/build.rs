@@ -1,0 +1,85 @@
+//! Folds the Unicode properties that clusters and widths depend on into one table, so that a character costs one look-up.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+use icu_properties::props::{
+    BinaryProperty, DefaultIgnorableCodePoint, EastAsianWidth, Emoji, EmojiModifier, EmojiModifierBase,
+    EmojiPresentation, EnumeratedProperty, ExtendedPictographic, GeneralCategory, GraphemeClusterBreak,
+    IndicConjunctBreak, PrependedConcatenationMark,
+};
+
+#[path = "src/unicode/kind.rs"]
+mod kind;
+use kind::kinds::*;
+use kind::{BLOCK_BITS, NARROWS, WIDTH_SHIFT};
+
+fn kind_of(c: char) -> u8 {
+    use GraphemeClusterBreak as Break;
+    match (c, Break::for_char(c), IndicConjunctBreak::for_char(c)) {
+        ('0'..='9' | '#' | '*', ..) => KEYCAP,
+        ('\u{fe0e}', ..) => TEXT_SELECTOR,
+        ('\u{fe0f}', ..) => EMOJI_SELECTOR,
+        _ if EmojiModifier::for_char(c) => SKIN_TONE,
+        (_, Break::Control | Break::CR | Break::LF, _) => CONTROL,
+        (_, Break::ZWJ, _) => JOINER,
+        (_, Break::Extend, IndicConjunctBreak::Linker) => LINKER,
+        (_, Break::Extend, _) => EXTEND,
+        (_, Break::SpacingMark, _) => SPACING_MARK,
+        (_, Break::RegionalIndicator, _) => REGIONAL,
+        (_, Break::L, _) => HANGUL_L,
+        (_, Break::V, _) => HANGUL_V,
+        (_, Break::T, _) => HANGUL_T,
+        (_, Break::LV, _) => HANGUL_LV,
+        (_, Break::LVT, _) => HANGUL_LVT,
+        (_, _, IndicConjunctBreak::Consonant) => CONSONANT,
+        _ if EmojiModifierBase::for_char(c) => PERSON,
+        _ if Emoji::for_char(c) => EMOJI,
+        _ if ExtendedPictographic::for_char(c) => PICTOGRAPH,
+        _ => 0,
+    }
+}
+
+fn width_of(c: char, kind: u8) -> u8 {
+    use GeneralCategory::{Control, EnclosingMark, Format, NonspacingMark};
+    let invisible = DefaultIgnorableCodePoint::for_char(c)
+        || matches!(GeneralCategory::for_char(c), Control | EnclosingMark | NonspacingMark | Format);
+    if invisible && !PrependedConcatenationMark::for_char(c) || c == '\u{70f}' {
+        0
+    } else if kind == REGIONAL
+        || matches!(EastAsianWidth::for_char(c), EastAsianWidth::Wide | EastAsianWidth::Fullwidth)
+    {
+        2
+    } else {
+        1
+    }
+}
+
+fn entry(c: char) -> u8 {
+    let kind = kind_of(c);
+    let narrows = if c <= '\u{ffff}' && EmojiPresentation::for_char(c) { NARROWS } else { 0 };
+    kind | width_of(c, kind) << WIDTH_SHIFT | narrows
+}
+
+fn main() -> io::Result<()> {
+    let entries: Vec<u8> = (0..=char::MAX as u32).map(|code| char::from_u32(code).map_or(0, entry)).collect();
+    let mut numbers = HashMap::new();
+    let mut blocks = Vec::new();
+    let mut index = Vec::new();
+    for block in entries.chunks(1 << BLOCK_BITS) {
+        let next = numbers.len();
+        let number = *numbers.entry(block).or_insert_with(|| {
+            blocks.extend_from_slice(block);
+            next
+        });
+        index.push(u8::try_from(number).expect("at most 256 distinct blocks"));
+    }
+    // With all 256 blocks present, a look-up needs no bounds check.
+    blocks.resize(256 << BLOCK_BITS, 0);
+
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    println!("cargo::rerun-if-changed=src/unicode/kind.rs");
+    fs::write(out.join("index.bin"), index)?;
+    fs::write(out.join("blocks.bin"), blocks)
+}

@@ -1,0 +1,122 @@
+//! Mouse reports.
+
+use std::fmt;
+
+use super::{CELL_HEIGHT, CELL_WIDTH, InputModes, Modifiers};
+use crate::modes::Mode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MouseButton {
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MouseAction {
+    Press(MouseButton),
+    Release(MouseButton),
+    /// With the button that is held, if any.
+    Move(Option<MouseButton>),
+    WheelUp,
+    WheelDown,
+    WheelLeft,
+    WheelRight,
+}
+
+/// Something that the mouse does over a cell, counted from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MouseEvent {
+    pub action: MouseAction,
+    pub x: u16,
+    pub y: u16,
+    pub modifiers: Modifiers,
+}
+
+/// A position that the program's mouse encoding has no room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MouseOutOfRange {
+    x: u16,
+    y: u16,
+    max: u16,
+}
+
+impl fmt::Display for MouseOutOfRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { x, y, max } = self;
+        write!(f, "the program's mouse encoding cannot report ({x}, {y}): it ends at column and row {max}")
+    }
+}
+
+impl std::error::Error for MouseOutOfRange {}
+
+const NO_BUTTON: u8 = 3;
+const MOTION: u8 = 32;
+const WHEEL: u8 = 64;
+/// The older encodings add this to each number, to make it printable.
+const OFFSET: u8 = 32;
+
+impl MouseEvent {
+    /// The report in the SGR encoding, whatever the modes.
+    pub fn encode_sgr(&self) -> Vec<u8> {
+        self.sgr(u32::from(self.x) + 1, u32::from(self.y) + 1)
+    }
+
+    /// The report that the program has asked for, which is empty if it has not asked for this kind of event.
+    pub fn encode(&self, modes: &InputModes) -> Result<Vec<u8>, MouseOutOfRange> {
+        let has = |mode| modes.modes.has(mode);
+        let reported = match self.action {
+            MouseAction::Press(_) => modes.mouse_reporting(),
+            MouseAction::Move(Some(_)) => has(Mode::MouseDrags) || has(Mode::MouseMoves),
+            MouseAction::Move(None) => has(Mode::MouseMoves),
+            _ => modes.mouse_reporting() && !has(Mode::MousePresses),
+        };
+        if !reported {
+            return Ok(Vec::new());
+        }
+        let event = if has(Mode::MousePresses) { Self { modifiers: Modifiers::empty(), ..*self } } else { *self };
+        let Self { x, y, .. } = event;
+        if has(Mode::MouseSgr) {
+            return Ok(event.encode_sgr());
+        }
+        if has(Mode::MousePixels) {
+            let middle = |cell: u16, size: u8| u32::from(cell) * u32::from(size) + u32::from(size / 2) + 1;
+            return Ok(event.sgr(middle(x, CELL_WIDTH), middle(y, CELL_HEIGHT)));
+        }
+        let released = if matches!(event.action, MouseAction::Release(_)) { NO_BUTTON } else { 0 };
+        let code = (event.code() | released) + OFFSET;
+        if has(Mode::MouseUrxvt) {
+            return Ok(format!("\x1b[{code};{};{}M", u32::from(x) + 1, u32::from(y) + 1).into_bytes());
+        }
+        let max = if has(Mode::MouseUtf8) { 0x7ff } else { 0xff } - u16::from(OFFSET) - 1;
+        if x.max(y) > max {
+            return Err(MouseOutOfRange { x, y, max });
+        }
+        let mut bytes = vec![0x1b, b'[', b'M', code];
+        for value in [x, y].map(|cell| cell + 1 + u16::from(OFFSET)) {
+            match char::from_u32(value.into()).filter(|_| has(Mode::MouseUtf8)) {
+                Some(c) => bytes.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+                None => bytes.push(value as u8),
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn sgr(&self, x: u32, y: u32) -> Vec<u8> {
+        let end = if matches!(self.action, MouseAction::Release(_)) { 'm' } else { 'M' };
+        format!("\x1b[<{};{x};{y}{end}", self.code()).into_bytes()
+    }
+
+    fn code(&self) -> u8 {
+        let action = match self.action {
+            MouseAction::Press(button) | MouseAction::Release(button) => button as u8,
+            MouseAction::Move(button) => MOTION + button.map_or(NO_BUTTON, |button| button as u8),
+            MouseAction::WheelUp => WHEEL,
+            MouseAction::WheelDown => WHEEL + 1,
+            MouseAction::WheelLeft => WHEEL + 2,
+            MouseAction::WheelRight => WHEEL + 3,
+        };
+        // Shift, Alt and Ctrl are 4, 8 and 16. A report has no bit for Super.
+        action | (self.modifiers - Modifiers::SUPER).bits() << 2
+    }
+}

@@ -1,0 +1,240 @@
+//! Splitting the byte stream into text, controls, sequences and strings.
+//!
+//! Runs of text and whole, well-formed control sequences are taken in bulk. Every other escape or control sequence
+//! goes through vte's state machine. Strings are collected here, because vte's buffer is either fixed or unbounded,
+//! and it keeps only 16 fields of an OSC.
+
+use crate::csi::Csi;
+use crate::terminal::{Run, Terminal};
+use crate::utf8::{self, Decoded};
+
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const SUB: u8 = 0x1a;
+const ESC: u8 = 0x1b;
+
+/// A longer OSC or DCS string is dropped. This leaves room for 3 MB on the clipboard.
+const MAX_STRING: usize = 4 << 20;
+const KEPT_STRING_CAPACITY: usize = 4096;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Ground,
+    /// Inside a character, of which `held` has the start.
+    Utf8,
+    Escape,
+    EscapeIntermediate,
+    Csi,
+    /// Inside a string, of which `held` has the start.
+    String(StringKind),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum StringKind {
+    Osc,
+    Dcs,
+    /// An OSC that has grown too long. BEL still ends it.
+    DroppedOsc,
+    Dropped,
+}
+
+#[derive(Default)]
+pub(crate) struct Parser {
+    state: State,
+    held: Vec<u8>,
+    csi: Csi,
+    run: Run,
+    vte: vte::Parser<0>,
+}
+
+impl Parser {
+    pub fn is_at_rest(&self) -> bool {
+        self.state == State::Ground
+    }
+
+    /// Applies `bytes`. After each step, `stepped` gets the offset at which that step began. With `SHORT_STEPS`, a
+    /// step is short enough to end only a few past frames.
+    #[inline(always)]
+    pub fn advance<const SHORT_STEPS: bool>(
+        &mut self,
+        terminal: &mut Terminal,
+        bytes: &[u8],
+        mut stepped: impl FnMut(&mut Terminal, usize),
+    ) {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            let window = if SHORT_STEPS { &rest[..rest.len().min(256)] } else { rest };
+            let used = if self.is_at_rest() { self.ground(terminal, window) } else { self.resume(terminal, window) };
+            stepped(terminal, bytes.len() - rest.len());
+            rest = &rest[used..];
+        }
+    }
+
+    /// Ends the stream.
+    pub fn finish(&mut self, terminal: &mut Terminal) {
+        if self.state == State::Utf8 {
+            terminal.print(char::REPLACEMENT_CHARACTER);
+        }
+        *self = Self::default();
+    }
+
+    #[inline(always)]
+    fn ground(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
+        match bytes[0] {
+            b' '..=b'~' => {
+                let len = printable_prefix(bytes);
+                terminal.print_ascii(&bytes[..len]);
+                len
+            }
+            ESC => {
+                if let [_, b'[', body @ ..] = bytes
+                    && let Some(len) = self.csi.read(body)
+                {
+                    terminal.control_sequence(&self.csi);
+                    return 2 + len;
+                }
+                self.state = State::Escape;
+                1
+            }
+            0x80.. => match terminal.print_run(bytes, &mut self.run) {
+                0 => self.character(terminal, bytes),
+                len => len,
+            },
+            control => {
+                terminal.control(control);
+                1
+            }
+        }
+    }
+
+    fn character(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
+        let (c, len) = match utf8::decode(bytes) {
+            Decoded::Char(c, len) => (c, len),
+            Decoded::Invalid(len) => (char::REPLACEMENT_CHARACTER, len),
+            Decoded::Incomplete => {
+                self.held.clear();
+                self.held.extend_from_slice(bytes);
+                self.state = State::Utf8;
+                return bytes.len();
+            }
+        };
+        // As in most UTF-8 terminals, the C1 controls do nothing.
+        if !c.is_control() {
+            terminal.print(c);
+        }
+        len
+    }
+
+    /// Goes on with whatever has begun. It takes no byte only when it changes state.
+    #[inline(never)]
+    fn resume(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
+        let byte = bytes[0];
+        match (self.state, byte) {
+            (State::String(kind), _) => return self.string(terminal, kind, bytes),
+            (State::Utf8, _) => {
+                let len = self.held.len();
+                let mut joined = [0; 4];
+                joined[..len].copy_from_slice(&self.held);
+                joined[len] = byte;
+                self.state = State::Ground;
+                return self.character(terminal, &joined[..=len]) - len;
+            }
+            (_, CAN | SUB) => self.state = State::Ground,
+            (_, ESC) => self.state = State::Escape,
+            // No sequence goes on with such a byte, so it is text again.
+            (_, 0x80..) => {
+                self.state = State::Ground;
+                return 0;
+            }
+            (_, ..b' ' | 0x7f) => terminal.control(byte),
+            (State::Escape, b']') => self.begin_string(StringKind::Osc),
+            (State::Escape, b'P') => self.begin_string(StringKind::Dcs),
+            (State::Escape, b'X' | b'^' | b'_') => self.begin_string(StringKind::Dropped),
+            (State::Escape, _) => {
+                self.vte.advance(&mut Dispatch(terminal), &[ESC, byte]);
+                self.state = match byte {
+                    b'[' => State::Csi,
+                    ..b'0' => State::EscapeIntermediate,
+                    _ => State::Ground,
+                };
+            }
+            (state, _) => {
+                self.vte.advance(&mut Dispatch(terminal), &[byte]);
+                if byte >= if state == State::Csi { b'@' } else { b'0' } {
+                    self.state = State::Ground;
+                }
+            }
+        }
+        1
+    }
+
+    fn begin_string(&mut self, kind: StringKind) {
+        self.held.clear();
+        self.state = State::String(kind);
+    }
+
+    fn string(&mut self, terminal: &mut Terminal, mut kind: StringKind, bytes: &[u8]) -> usize {
+        let len = bytes.iter().position(|&byte| byte < b' ').unwrap_or(bytes.len());
+        match kind {
+            StringKind::Osc | StringKind::Dcs if self.held.len() + len <= MAX_STRING => {
+                self.held.extend_from_slice(&bytes[..len]);
+            }
+            StringKind::Osc | StringKind::DroppedOsc => kind = StringKind::DroppedOsc,
+            StringKind::Dcs | StringKind::Dropped => kind = StringKind::Dropped,
+        }
+        let Some(&control) = bytes.get(len) else {
+            self.state = State::String(kind);
+            return len;
+        };
+        match (kind, control) {
+            (StringKind::Osc, BEL) => terminal.operating_system_command(&self.held, "\x07"),
+            (StringKind::Osc, ESC) => terminal.operating_system_command(&self.held, "\x1b\\"),
+            (StringKind::Dcs, ESC) => terminal.device_control(&self.held),
+            _ => {}
+        }
+        self.state = match (kind, control) {
+            (_, ESC) => State::Escape,
+            (_, CAN | SUB) | (StringKind::Osc | StringKind::DroppedOsc, BEL) => State::Ground,
+            _ => State::String(kind),
+        };
+        if self.state != State::String(kind) {
+            self.held.clear();
+            self.held.shrink_to(KEPT_STRING_CAPACITY);
+        }
+        len + 1
+    }
+}
+
+/// The number of printable ASCII characters at the start, found eight at a time.
+#[inline(always)]
+fn printable_prefix(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let mut len = 0;
+    while let Some(chunk) = bytes[len..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        // A byte's top bit ends up set if it is below a space or above a tilde. Carries only reach later bytes.
+        let stops = (word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)) & (ONES * 0x80);
+        if stops != 0 {
+            return len + stops.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + bytes[len..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
+}
+
+struct Dispatch<'a>(&'a mut Terminal);
+
+impl vte::Perform for Dispatch<'_> {
+    fn csi_dispatch(&mut self, params: &vte::Params, intermediates: &[u8], ignore: bool, action: char) {
+        if !ignore && let Some(csi) = Csi::from_vte(params, intermediates, action) {
+            self.0.control_sequence(&csi);
+        }
+    }
+
+    fn esc_dispatch(&mut self, intermediates: &[u8], ignore: bool, byte: u8) {
+        if !ignore {
+            self.0.escape_sequence(intermediates, byte);
+        }
+    }
+}
