@@ -1,0 +1,21 @@
+//! Every system call that glasstty makes. What differs between systems is in `os`.
+
+mod channel;
+mod job;
+mod os;
+mod pty;
+mod rest;
+mod spawn;
+mod teardown;
+mod tree;
+pub mod watchdog;
+
+pub use channel::Channel;
+pub use job::{Exit, Job};
+pub use nix::errno::Errno;
+pub use nix::sys::signal::Signal;
+pub use nix::unistd::Pid;
+pub use os::{MAX_LINE, Process};
+pub use pty::{LineEdit, Mode, Pty};
+pub use rest::{Activity, Scan};
+pub use spawn::{Command, SpawnError};

@@ -1,0 +1,80 @@
+//! Linux: whether a sleeping thread waits for the terminal in `poll`, `select` or `epoll_wait`.
+
+use std::fs::{self, File};
+use std::os::unix::fs::{FileExt, MetadataExt};
+
+use nix::libc::{self, c_long, dev_t};
+use nix::unistd::Pid;
+
+use super::procfs::threads;
+use crate::os::Process;
+
+#[cfg(target_arch = "x86_64")]
+mod calls {
+    use nix::libc::*;
+    pub const POLL: &[c_long] = &[SYS_ppoll, SYS_poll];
+    pub const SELECT: &[c_long] = &[SYS_pselect6, SYS_select];
+    pub const EPOLL: &[c_long] = &[SYS_epoll_pwait, SYS_epoll_pwait2, SYS_epoll_wait];
+}
+#[cfg(not(target_arch = "x86_64"))]
+mod calls {
+    use nix::libc::*;
+    pub const POLL: &[c_long] = &[SYS_ppoll];
+    pub const SELECT: &[c_long] = &[SYS_pselect6];
+    pub const EPOLL: &[c_long] = &[SYS_epoll_pwait, SYS_epoll_pwait2];
+}
+
+/// Programs put the terminal among their first descriptors.
+const MAX_DESCRIPTORS: u64 = 1024;
+const DEV_TTY: dev_t = libc::makedev(5, 0);
+
+/// `None` if we may not look, as with a set-user-id program.
+pub fn polls_terminal(process: &Process, device: dev_t) -> Option<bool> {
+    let pid = process.pid;
+    let is_terminal =
+        |fd| fs::metadata(format!("/proc/{pid}/fd/{fd}")).is_ok_and(|file| [device, DEV_TTY].contains(&file.rdev()));
+    for thread in threads(process) {
+        let call = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).ok()?;
+        if awaited_for_reading(pid, &call).is_some_and(|fds| fds.into_iter().any(is_terminal)) {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
+/// `call` is a system call's number, then its arguments in hex. See proc_pid_syscall(5).
+fn awaited_for_reading(pid: Pid, call: &str) -> Option<Vec<u64>> {
+    let mut words = call.split(' ');
+    let number: c_long = words.next()?.parse().ok()?;
+    let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
+    let (first, second) = (argument()?, argument()?);
+    if calls::EPOLL.contains(&number) {
+        let watched = fs::read_to_string(format!("/proc/{pid}/fdinfo/{first}")).ok()?;
+        Some(watched.lines().filter_map(epoll_reader).collect())
+    } else if calls::POLL.contains(&number) {
+        let entries = read_memory(pid, first, second.min(MAX_DESCRIPTORS) * size_of::<libc::pollfd>() as u64)?;
+        let reader = |&[a, b, c, d, low, high, _, _]: &[u8; 8]| {
+            (i16::from_ne_bytes([low, high]) & libc::POLLIN != 0).then(|| u32::from_ne_bytes([a, b, c, d]).into())
+        };
+        Some(entries.as_chunks().0.iter().filter_map(reader).collect())
+    } else if calls::SELECT.contains(&number) {
+        let count = first.min(MAX_DESCRIPTORS);
+        let bits = read_memory(pid, second, count.div_ceil(8))?;
+        Some((0..count).filter(|fd| bits[*fd as usize / 8] & (1 << (fd % 8)) != 0).collect())
+    } else {
+        None
+    }
+}
+
+fn epoll_reader(line: &str) -> Option<u64> {
+    let mut words = line.strip_prefix("tfd:")?.split_whitespace();
+    let fd = words.next()?.parse().ok()?;
+    let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
+    (events & libc::EPOLLIN as u32 != 0).then_some(fd)
+}
+
+fn read_memory(pid: Pid, address: u64, length: u64) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; length as usize];
+    File::open(format!("/proc/{pid}/mem")).ok()?.read_exact_at(&mut bytes, address).ok()?;
+    Some(bytes)
+}

@@ -1,0 +1,123 @@
+//! Cleans up when the host dies without running any code of its own.
+//!
+//! The host tells one small process what it has started, over a pipe. The end of that pipe is the host's
+//! death. Each message is `+` or `-`, then a session id or an absolute path, then a NUL.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, BufRead, PipeWriter, Write};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+use parking_lot::Mutex;
+
+use crate::teardown::Teardown;
+use crate::{Command, SpawnError};
+
+const GRACE: Duration = Duration::from_millis(500);
+
+static PROGRAM: OnceLock<String> = OnceLock::new();
+static CLIENT: Mutex<Option<Client>> = Mutex::new(None);
+
+struct Client {
+    pid: Pid,
+    pipe: PipeWriter,
+    /// Kept to brief a replacement, should the watchdog itself be killed.
+    charges: HashSet<Vec<u8>>,
+}
+
+impl Client {
+    fn tell(&mut self, sign: u8, charge: &[u8]) {
+        // If it has died, the next start replaces it.
+        let _ = self.pipe.write_all(&[&[sign], charge, &[0]].concat());
+    }
+}
+
+/// Says where the watchdog's executable is. It is started with the first program.
+pub fn locate(program: String) {
+    PROGRAM.get_or_init(|| program);
+}
+
+pub fn ensure_running() -> Result<(), SpawnError> {
+    let mut client = CLIENT.lock();
+    if client.as_ref().is_some_and(|old| waitpid(old.pid, Some(WaitPidFlag::WNOHANG)) == Ok(WaitStatus::StillAlive)) {
+        return Ok(());
+    }
+    let (theirs, pipe) = io::pipe()?;
+    let null = File::options().write(true).open("/dev/null")?;
+    let command = Command {
+        program: PROGRAM.get().map_or("glasstty-watchdog", String::as_str),
+        args: &[],
+        env: &[],
+        search_path: "",
+        cwd: Some(Path::new("/")),
+        descriptors: &[theirs.as_fd(), null.as_fd(), null.as_fd()],
+        terminal: false,
+    };
+    let pid = command.spawn().map_err(|cause| SpawnError::Watchdog(Box::new(cause)))?;
+    let mut fresh = Client { pid, pipe, charges: HashSet::new() };
+    for charge in client.take().into_iter().flat_map(|old| old.charges) {
+        fresh.tell(b'+', &charge);
+        fresh.charges.insert(charge);
+    }
+    *client = Some(fresh);
+    Ok(())
+}
+
+/// Something that the watchdog removes if the host dies before this is dropped.
+pub struct Charge(Vec<u8>);
+
+impl Charge {
+    pub(crate) fn session(leader: Pid) -> Self {
+        Self::new(leader.to_string().into_bytes())
+    }
+
+    /// A temporary directory, by absolute path. Call `ensure_running` first.
+    pub fn directory(path: &Path) -> Self {
+        Self::new(path.as_os_str().as_bytes().to_vec())
+    }
+
+    fn new(charge: Vec<u8>) -> Self {
+        if let Some(client) = &mut *CLIENT.lock() {
+            client.tell(b'+', &charge);
+            client.charges.insert(charge.clone());
+        }
+        Self(charge)
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        if let Some(client) = &mut *CLIENT.lock() {
+            client.tell(b'-', &self.0);
+            client.charges.remove(&self.0);
+        }
+    }
+}
+
+/// The watchdog's whole life.
+pub fn serve(host: impl BufRead) {
+    let mut charges = HashSet::new();
+    for message in host.split(0).map_while(Result::ok) {
+        match message.split_first() {
+            Some((b'+', charge)) => charges.insert(charge.to_vec()),
+            Some((_, charge)) => charges.remove(charge),
+            None => continue,
+        };
+    }
+    let leaders = charges.iter().filter_map(|charge| str::from_utf8(charge).ok()?.parse().ok()).filter(|&pid| pid > 1);
+    let mut teardowns: Vec<_> = leaders.map(|pid| Teardown::new(Pid::from_raw(pid), GRACE)).collect();
+    while !teardowns.is_empty() {
+        teardowns.retain_mut(|teardown| teardown.step().is_some());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    for directory in charges.iter().filter(|charge| charge.starts_with(b"/")) {
+        let _ = std::fs::remove_dir_all(OsStr::from_bytes(directory));
+    }
+}
