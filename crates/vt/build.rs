@@ -13,7 +13,7 @@ use icu_properties::props::{
 #[path = "src/unicode/kind.rs"]
 mod kind;
 use kind::kinds::*;
-use kind::{BLOCK_BITS, NARROWS, WIDTH_SHIFT};
+use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, NARROWS, WIDE};
 
 fn kind_of(c: char) -> u8 {
     use GraphemeClusterBreak as Break;
@@ -41,29 +41,29 @@ fn kind_of(c: char) -> u8 {
     }
 }
 
-fn width_of(c: char, kind: u8) -> u8 {
+fn width_flag(c: char, kind: u8) -> u8 {
     use GeneralCategory::{Control, EnclosingMark, Format, NonspacingMark};
     let invisible = DefaultIgnorableCodePoint::for_char(c)
         || matches!(GeneralCategory::for_char(c), Control | EnclosingMark | NonspacingMark | Format);
+    let wide = matches!(EastAsianWidth::for_char(c), EastAsianWidth::Wide | EastAsianWidth::Fullwidth);
     if invisible && !PrependedConcatenationMark::for_char(c) || c == '\u{70f}' {
-        0
-    } else if kind == REGIONAL
-        || matches!(EastAsianWidth::for_char(c), EastAsianWidth::Wide | EastAsianWidth::Fullwidth)
-    {
-        2
+        INVISIBLE
+    } else if wide || kind == REGIONAL {
+        WIDE
     } else {
-        1
+        0
     }
 }
 
 fn entry(c: char) -> u8 {
     let kind = kind_of(c);
     let narrows = if c <= '\u{ffff}' && EmojiPresentation::for_char(c) { NARROWS } else { 0 };
-    kind | width_of(c, kind) << WIDTH_SHIFT | narrows
+    kind & KIND | width_flag(c, kind) | narrows
 }
 
 fn main() -> io::Result<()> {
-    let entries: Vec<u8> = (0..=char::MAX as u32).map(|code| char::from_u32(code).map_or(0, entry)).collect();
+    let entries: Vec<u8> =
+        (0..CODES as u32).map(|code| char::from_u32(code).map_or(CONTROL | INVISIBLE, entry)).collect();
     let mut numbers = HashMap::new();
     let mut blocks = Vec::new();
     let mut index = Vec::new();

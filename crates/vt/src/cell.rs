@@ -27,13 +27,18 @@ impl Cell {
 
     /// What the cells of newly written text have in common. It has no text and no width, as a wide character's tail.
     #[inline]
-    pub fn template(style: u16, protected: bool) -> Self {
-        Self(Self::FRESH | if protected { Self::PROTECTED } else { 0 }).with_style(style)
+    pub fn template(fresh: bool, protected: bool) -> Self {
+        Self(if fresh { Self::FRESH } else { 0 } | if protected { Self::PROTECTED } else { 0 })
     }
 
     #[inline]
     pub fn with_char(self, c: char) -> Self {
-        Self(self.0 & !Self::TEXT | u64::from(c))
+        self.with_code(c.into())
+    }
+
+    #[inline]
+    pub fn with_code(self, code: u32) -> Self {
+        Self(self.0 & !Self::TEXT | u64::from(code))
     }
 
     #[inline]

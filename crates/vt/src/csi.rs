@@ -86,9 +86,6 @@ impl Csi {
     /// The values that colons attach to parameter `i`.
     #[inline]
     pub fn subparams(&self, i: usize) -> &[u16] {
-        if self.colons == 0 {
-            return &[];
-        }
         &self.values[i + 1..][..(self.colons >> i).trailing_ones() as usize]
     }
 

@@ -149,7 +149,8 @@ impl Checkpoint {
         Emulator::with(terminal)
     }
 
-    /// Text and escape sequences that put a fresh terminal of the same size in this state.
+    /// Text and escape sequences that put a fresh terminal of the same size in this state. Left out are the clipboard,
+    /// the bells, the modes saved with XTSAVE, and a pending wrap that CBT has carried along.
     pub fn to_ansi(&self) -> String {
         self.0.to_ansi()
     }

@@ -10,10 +10,30 @@ use crate::row::Row;
 #[derive(Clone, Default)]
 struct Slot {
     row: Row,
-    /// The copy that frames share, until the row changes. Editing a row of our own needs no atomic operation.
+    /// The copy that frames share. Editing a row of our own needs no atomic operation.
     published: Option<Arc<Row>>,
+    /// Whether the row may differ from that copy.
+    changed: bool,
     /// False if the row is known to hold no fresh cell.
     touched: bool,
+}
+
+impl Slot {
+    #[inline(always)]
+    fn edit(&mut self) -> &mut Row {
+        (self.changed, self.touched) = (true, true);
+        &mut self.row
+    }
+
+    fn publish(&mut self) -> Arc<Row> {
+        if std::mem::take(&mut self.changed) {
+            match self.published.as_mut().and_then(Arc::get_mut) {
+                Some(unshared) => unshared.assign(self.row.line(0)),
+                None => self.published = None,
+            }
+        }
+        self.published.get_or_insert_with(|| Arc::new(self.row.clone())).clone()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -33,12 +53,7 @@ impl Grid {
 
     #[inline]
     pub fn row_mut(&mut self, y: usize) -> &mut Row {
-        let slot = &mut *self.slots[y];
-        if slot.published.is_some() {
-            slot.published = None;
-        }
-        slot.touched = true;
-        &mut slot.row
+        self.slots[y].edit()
     }
 
     /// The start of the last row that holds any text.
@@ -63,14 +78,16 @@ impl Grid {
     }
 
     /// Moves the first `count` of `rows` to their end.
-    #[inline]
     pub fn rotate_up(&mut self, rows: Range<usize>, count: usize) {
-        if count == 1 && rows.len() == self.len() {
-            if let Some(slot) = self.slots.pop_front() {
-                self.slots.push_back(slot);
-            }
-        } else {
-            self.slots.make_contiguous()[rows].rotate_left(count);
+        self.slots.make_contiguous()[rows].rotate_left(count);
+    }
+
+    /// Moves the first row to the end, and lets `reuse` change it.
+    #[inline(always)]
+    pub fn cycle(&mut self, reuse: impl FnOnce(&mut Row)) {
+        if let Some(mut slot) = self.slots.pop_front() {
+            reuse(slot.edit());
+            self.slots.push_back(slot);
         }
     }
 
@@ -81,8 +98,7 @@ impl Grid {
 
     /// The rows for a frame. Only those that have changed since the last one are copied.
     pub fn publish(&mut self) -> Vec<Arc<Row>> {
-        let slots = self.slots.iter_mut();
-        slots.map(|slot| slot.published.get_or_insert_with(|| Arc::new(slot.row.clone())).clone()).collect()
+        self.slots.iter_mut().map(|slot| slot.publish()).collect()
     }
 
     pub fn has_fresh(&self, rows: Range<usize>, columns: Range<usize>) -> bool {
@@ -99,6 +115,6 @@ impl Grid {
 
 impl FromIterator<Row> for Grid {
     fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
-        Self { slots: rows.into_iter().map(|row| Box::new(Slot { row, published: None, touched: true })).collect() }
+        Self { slots: rows.into_iter().map(|row| Box::new(Slot { row, touched: true, ..Slot::default() })).collect() }
     }
 }

@@ -5,13 +5,17 @@
 //! and it keeps only 16 fields of an OSC.
 
 use crate::csi::Csi;
-use crate::terminal::{Run, Terminal};
+use crate::run::Run;
+use crate::terminal::Terminal;
 use crate::utf8::{self, Decoded};
 
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
 const ESC: u8 = 0x1b;
+/// The two bytes of the C1 string terminator in UTF-8.
+const ST_LEAD: u8 = 0xc2;
+const ST: u8 = 0x9c;
 
 /// A longer OSC or DCS string is dropped. This leaves room for 3 MB on the clipboard.
 const MAX_STRING: usize = 4 << 20;
@@ -43,6 +47,8 @@ enum StringKind {
 pub(crate) struct Parser {
     state: State,
     held: Vec<u8>,
+    /// The last byte of the string so far, kept or not.
+    string_tail: u8,
     csi: Csi,
     run: Run,
     vte: vte::Parser<0>,
@@ -82,12 +88,12 @@ impl Parser {
     #[inline(always)]
     fn ground(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
         match bytes[0] {
-            b' '..=b'~' => {
-                let len = printable_prefix(bytes);
-                terminal.print_ascii(&bytes[..len]);
-                len
-            }
+            b' '..=b'~' => terminal.print_ascii(bytes),
             ESC => {
+                if let Some((code, len)) = short_sgr(bytes) {
+                    terminal.select_rendition(code);
+                    return len;
+                }
                 if let [_, b'[', body @ ..] = bytes
                     && let Some(len) = self.csi.read(body)
                 {
@@ -101,6 +107,11 @@ impl Parser {
                 0 => self.character(terminal, bytes),
                 len => len,
             },
+            b'\r' if bytes.get(1) == Some(&b'\n') => {
+                terminal.control(b'\r');
+                terminal.control(b'\n');
+                2
+            }
             control => {
                 terminal.control(control);
                 1
@@ -119,8 +130,11 @@ impl Parser {
                 return bytes.len();
             }
         };
-        // As in most UTF-8 terminals, the C1 controls do nothing.
-        if !c.is_control() {
+        if c.is_control() {
+            // A C1 control is short for ESC and a character.
+            self.state = State::Escape;
+            self.resume(terminal, &[c as u8 - 0x40]);
+        } else {
             terminal.print(c);
         }
         len
@@ -171,11 +185,15 @@ impl Parser {
 
     fn begin_string(&mut self, kind: StringKind) {
         self.held.clear();
-        self.state = State::String(kind);
+        (self.state, self.string_tail) = (State::String(kind), 0);
     }
 
     fn string(&mut self, terminal: &mut Terminal, mut kind: StringKind, bytes: &[u8]) -> usize {
-        let len = bytes.iter().position(|&byte| byte < b' ').unwrap_or(bytes.len());
+        let is_control = |&byte: &u8| {
+            let before = std::mem::replace(&mut self.string_tail, byte);
+            byte < b' ' || [before, byte] == [ST_LEAD, ST]
+        };
+        let len = bytes.iter().position(is_control).unwrap_or(bytes.len());
         match kind {
             StringKind::Osc | StringKind::Dcs if self.held.len() + len <= MAX_STRING => {
                 self.held.extend_from_slice(&bytes[..len]);
@@ -187,15 +205,18 @@ impl Parser {
             self.state = State::String(kind);
             return len;
         };
+        if control == ST {
+            self.held.pop();
+        }
         match (kind, control) {
             (StringKind::Osc, BEL) => terminal.operating_system_command(&self.held, "\x07"),
-            (StringKind::Osc, ESC) => terminal.operating_system_command(&self.held, "\x1b\\"),
-            (StringKind::Dcs, ESC) => terminal.device_control(&self.held),
+            (StringKind::Osc, ESC | ST) => terminal.operating_system_command(&self.held, "\x1b\\"),
+            (StringKind::Dcs, ESC | ST) => terminal.device_control(&self.held),
             _ => {}
         }
         self.state = match (kind, control) {
             (_, ESC) => State::Escape,
-            (_, CAN | SUB) | (StringKind::Osc | StringKind::DroppedOsc, BEL) => State::Ground,
+            (_, CAN | SUB | ST) | (StringKind::Osc | StringKind::DroppedOsc, BEL) => State::Ground,
             _ => State::String(kind),
         };
         if self.state != State::String(kind) {
@@ -206,21 +227,14 @@ impl Parser {
     }
 }
 
-/// The number of printable ASCII characters at the start, found eight at a time.
+/// The parameter and the length of an SGR of one or two digits, which is what most escape sequences are.
 #[inline(always)]
-fn printable_prefix(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let mut len = 0;
-    while let Some(chunk) = bytes[len..].first_chunk() {
-        let word = u64::from_le_bytes(*chunk);
-        // A byte's top bit ends up set if it is below a space or above a tilde. Carries only reach later bytes.
-        let stops = (word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)) & (ONES * 0x80);
-        if stops != 0 {
-            return len + stops.trailing_zeros() as usize / 8;
-        }
-        len += 8;
+fn short_sgr(bytes: &[u8]) -> Option<(u8, usize)> {
+    match *bytes {
+        [_, b'[', tens @ b'0'..=b'9', ones @ b'0'..=b'9', b'm', ..] => Some(((tens - b'0') * 10 + (ones - b'0'), 5)),
+        [_, b'[', ones @ b'0'..=b'9', b'm', _, ..] => Some((ones - b'0', 4)),
+        _ => None,
     }
-    len + bytes[len..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
 }
 
 struct Dispatch<'a>(&'a mut Terminal);

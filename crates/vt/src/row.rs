@@ -8,14 +8,18 @@ use crate::{Line, Style};
 /// How many styles, and how many bytes of clusters, a row may gather beyond twice those in use.
 const SPARE_STYLES: usize = 32;
 const SPARE_TEXT: usize = 512;
+/// ASCII is written in blocks of this many cells.
+const SLACK: usize = 8;
 
 /// Each row keeps its own styles and clusters. So it can be shared or dropped on its own, and no table can fill up.
 ///
 /// Every method keeps wide characters whole: one that is cut in two turns into blanks.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Row {
-    /// The columns after these are plain blanks.
+    /// Only the first `len` count. The rest is room to write in.
     cells: Vec<Cell>,
+    /// The columns from here on are plain blanks.
+    len: usize,
     /// Style number `n` is at `n - 1`. Number zero is plain.
     styles: Vec<Style>,
     clusters: String,
@@ -24,22 +28,36 @@ pub(crate) struct Row {
     pub wrapped: bool,
 }
 
+impl Clone for Row {
+    fn clone(&self) -> Self {
+        Self::from_line(self.line(0))
+    }
+}
+
 impl Row {
     #[inline]
     pub fn line(&self, cols: usize) -> Line<'_> {
         let Self { cells, styles, clusters, .. } = self;
-        Line { cells, styles, clusters, cols: cols as u16, wrapped: self.wrapped }
+        Line { cells: &cells[..self.len], styles, clusters, cols: cols as u16, wrapped: self.wrapped }
     }
 
     pub fn from_line(line: Line<'_>) -> Self {
-        let mut row = Self::default();
-        row.assign(line);
-        row
+        let Line { cells, styles, clusters, wrapped, .. } = line;
+        Self {
+            cells: cells.into(),
+            len: cells.len(),
+            styles: styles.into(),
+            clusters: clusters.into(),
+            wrapped,
+            ..Self::default()
+        }
     }
 
     pub fn assign(&mut self, line: Line<'_>) {
         self.clear();
+        self.cells.clear();
         self.cells.extend_from_slice(line.cells);
+        self.len = line.cells.len();
         self.styles.extend_from_slice(line.styles);
         self.clusters.push_str(line.clusters);
         self.wrapped = line.wrapped;
@@ -47,7 +65,7 @@ impl Row {
 
     #[inline]
     pub fn clear(&mut self) {
-        self.cells.clear();
+        self.len = 0;
         self.styles.clear();
         self.clusters.clear();
         (self.live_styles, self.live_text, self.wrapped) = (0, 0, false);
@@ -55,16 +73,16 @@ impl Row {
 
     #[inline]
     pub fn cell(&self, x: usize) -> Cell {
-        self.cells.get(x).copied().unwrap_or(Cell::BLANK)
+        if x < self.len { self.cells[x] } else { Cell::BLANK }
     }
 
     /// The number of `style` in this row. It must be written to a cell before the next call, which may renumber.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, style: &Style) -> u16 {
         if style.is_plain() {
             return 0;
         }
-        if self.styles.last() != Some(style) {
+        if !self.styles.last().is_some_and(|last| last.fg == style.fg && last == style) {
             if self.styles.len() >= 2 * self.live_styles + SPARE_STYLES {
                 self.drop_unused_styles();
             }
@@ -75,8 +93,8 @@ impl Row {
 
     #[inline(never)]
     fn drop_unused_styles(&mut self) {
-        let mut numbers = vec![0; self.styles.len() + 1];
-        for cell in &self.cells {
+        let mut numbers = vec![0u16; self.styles.len() + 1];
+        for cell in &self.cells[..self.len] {
             numbers[usize::from(cell.style())] = 1;
         }
         numbers[0] = 0;
@@ -88,19 +106,23 @@ impl Row {
         }
         self.styles.truncate(kept);
         self.live_styles = kept;
-        for cell in &mut self.cells {
+        for cell in &mut self.cells[..self.len] {
             *cell = cell.with_style(numbers[usize::from(cell.style())]);
         }
     }
 
     /// Called before clusters are added, while every cluster in use is in a cell of this row.
-    #[inline]
-    pub fn drop_unused_clusters(&mut self) {
-        if self.clusters.len() < 2 * self.live_text + SPARE_TEXT {
-            return;
+    #[inline(always)]
+    pub fn tidy_clusters(&mut self) {
+        if self.clusters.len() >= 2 * self.live_text + SPARE_TEXT {
+            self.drop_unused_clusters();
         }
+    }
+
+    #[cold]
+    fn drop_unused_clusters(&mut self) {
         let mut kept = String::with_capacity(self.clusters.len());
-        for cell in &mut self.cells {
+        for cell in &mut self.cells[..self.len] {
             if let Some(place) = cell.cluster() {
                 *cell = cell.with_cluster(kept.len()..kept.len() + place.len());
                 kept.push_str(&self.clusters[place]);
@@ -133,31 +155,65 @@ impl Row {
         }
     }
 
-    #[inline]
-    fn pad(&mut self, len: usize) {
-        if self.cells.len() < len {
-            self.cells.resize(len, Cell::BLANK);
+    /// The cells in `range`, which must all be overwritten, and `SLACK` more that must not be changed.
+    #[inline(always)]
+    fn open(&mut self, range: Range<usize>) -> &mut [Cell] {
+        if self.cells.len() < range.end + SLACK {
+            self.grow(range.end);
         }
+        if range.start < self.len {
+            self.split(range.start);
+            self.split(range.end);
+        } else if range.start > self.len {
+            self.cells[self.len..range.start].fill(Cell::BLANK);
+        }
+        self.len = self.len.max(range.end);
+        &mut self.cells[range.start..range.end + SLACK]
     }
 
-    /// The cells in `range`, for overwriting.
-    #[inline]
-    fn open(&mut self, range: Range<usize>) -> &mut [Cell] {
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.cells.resize((len + SLACK).next_multiple_of(32), Cell::BLANK);
+    }
+
+    /// The cells in `range`, for editing.
+    fn edit(&mut self, range: Range<usize>) -> &mut [Cell] {
         self.split(range.start);
         self.split(range.end);
-        self.pad(range.end);
+        if self.len < range.end {
+            self.fill(self.len..range.end, Cell::BLANK);
+        }
         &mut self.cells[range]
     }
 
+    /// Sets each of `range` to one narrow character.
+    pub fn fill(&mut self, range: Range<usize>, cell: Cell) {
+        let len = range.len();
+        self.open(range)[..len].fill(cell);
+    }
+
     /// Writes whole characters from column `x` on.
-    #[inline]
-    pub fn write(&mut self, x: usize, cells: impl ExactSizeIterator<Item = Cell>) {
-        if x == self.cells.len() {
-            self.cells.extend(cells);
-        } else {
-            for (slot, cell) in self.open(x..x + cells.len()).iter_mut().zip(cells) {
-                *slot = cell;
-            }
+    #[inline(always)]
+    pub fn write(&mut self, x: usize, cells: &[Cell]) {
+        self.open(x..x + cells.len())[..cells.len()].copy_from_slice(cells);
+    }
+
+    /// Writes the first `len` bytes of `text`, which are printable ASCII, from column `x` on.
+    #[inline(always)]
+    pub fn write_ascii(&mut self, x: usize, text: &[u8], len: usize, template: Cell) {
+        let to_cell = |byte: u8| template.with_char(char::from(byte));
+        let ends_inside = x + len < self.len;
+        let cells = self.open(x..x + len);
+        let Some(blocks) = text.get(..len.next_multiple_of(SLACK)) else {
+            return cells.iter_mut().zip(&text[..len]).for_each(|(cell, &byte)| *cell = to_cell(byte));
+        };
+        // Whole blocks, with the overshoot put back, are quicker than a loop whose end cannot be predicted.
+        let overshot = cells.last_chunk::<SLACK>().filter(|_| ends_inside).copied();
+        for (cells, block) in cells.as_chunks_mut::<SLACK>().0.iter_mut().zip(blocks.as_chunks::<SLACK>().0) {
+            *cells = block.map(to_cell);
+        }
+        if let (Some(overshot), Some(cells)) = (overshot, cells.last_chunk_mut()) {
+            *cells = overshot;
         }
     }
 
@@ -165,9 +221,9 @@ impl Row {
     #[inline]
     pub fn put(&mut self, x: usize, cell: Cell) {
         if cell.width() == 2 {
-            self.write(x, [cell, cell.tail()].into_iter());
+            self.write(x, &[cell, cell.tail()]);
         } else {
-            self.write(x, [cell].into_iter());
+            self.write(x, &[cell]);
         }
     }
 
@@ -175,7 +231,7 @@ impl Row {
     pub fn import(&mut self, x: usize, cell: Cell, from: Line<'_>) {
         let mut cell = cell.with_style(self.intern(from.style_of(cell)));
         if let Some(place) = cell.cluster() {
-            self.drop_unused_clusters();
+            self.tidy_clusters();
             cell = cell.with_cluster(self.clusters.len()..self.clusters.len() + place.len());
             self.clusters.push_str(&from.clusters[place]);
         }
@@ -195,13 +251,13 @@ impl Row {
     }
 
     /// Blanks `range`, leaving the background of `pen`.
-    #[inline]
+    #[inline(always)]
     pub fn erase(&mut self, range: Range<usize>, pen: &Style) {
-        if pen.bg.is_none() && range.end >= self.cells.len() {
+        if pen.bg.is_none() && range.end >= self.len {
             self.truncate(range.start);
         } else {
             let blank = self.blank(pen);
-            self.open(range).fill(blank);
+            self.fill(range, blank);
         }
     }
 
@@ -213,7 +269,7 @@ impl Row {
             self.wrapped = wrapped;
         } else {
             self.split(len);
-            self.cells.truncate(len);
+            self.len = self.len.min(len);
         }
     }
 
@@ -225,7 +281,7 @@ impl Row {
     pub fn shift_right(&mut self, range: Range<usize>, count: usize, pen: &Style) {
         let blank = self.blank(pen);
         self.split(range.end - count);
-        let cells = self.open(range);
+        let cells = self.edit(range);
         cells.copy_within(..cells.len() - count, count);
         cells[..count].fill(blank);
     }
@@ -234,7 +290,7 @@ impl Row {
     pub fn shift_left(&mut self, range: Range<usize>, count: usize, pen: &Style) {
         let blank = self.blank(pen);
         self.split(range.start + count);
-        let cells = self.open(range);
+        let cells = self.edit(range);
         cells.copy_within(count.., 0);
         let kept = cells.len() - count;
         cells[kept..].fill(blank);
@@ -244,7 +300,7 @@ impl Row {
     pub fn restyle(&mut self, range: Range<usize>, change: impl Fn(&mut Style)) {
         for x in range {
             let cell = self.cell(x);
-            if !cell.is_tail() {
+            if !cell.is_tail() && !cell.is_filler() {
                 let mut style = self.line(0).style_of(cell).clone();
                 change(&mut style);
                 let number = self.intern(&style);
@@ -257,7 +313,7 @@ impl Row {
     pub fn mask(&mut self, range: Range<usize>) {
         let start = range.start - usize::from(self.cell(range.start).is_tail());
         let end = range.end + usize::from(self.cell(range.end).is_tail());
-        for cell in self.open(start..end) {
+        for cell in self.edit(start..end) {
             *cell = cell.emptied().with_char('*');
         }
     }
@@ -268,11 +324,11 @@ impl Row {
 
     /// Whether any of `range` was written since the last past frame.
     pub fn has_fresh(&self, range: Range<usize>) -> bool {
-        self.cells.iter().take(range.end).skip(range.start).any(|cell| cell.is_fresh())
+        self.cells[..self.len].iter().take(range.end).skip(range.start).any(|cell| cell.is_fresh())
     }
 
     pub fn mark_seen(&mut self) {
-        for cell in &mut self.cells {
+        for cell in &mut self.cells[..self.len] {
             *cell = cell.seen();
         }
     }

@@ -66,76 +66,81 @@ impl Style {
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
         self.fg.is_none()
-            & self.bg.is_none()
-            & self.underline_color.is_none()
-            & self.underline.is_none()
-            & self.attrs.is_empty()
-            & self.link.is_none()
+            && self.bg.is_none()
+                & self.underline_color.is_none()
+                & self.underline.is_none()
+                & self.attrs.is_empty()
+                & self.link.is_none()
     }
 
     /// Applies the parameters of `csi` from number `from` on. SGR never touches the link.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply_sgr(&mut self, csi: &Csi, from: usize) {
-        let params = csi.params();
-        let mut i = from;
-        while let Some(&code) = params.get(i) {
-            let parts = csi.subparams(i);
-            i += 1 + parts.len();
-            match code {
-                0 => {
-                    (self.fg, self.bg, self.underline_color) = (None, None, None);
-                    (self.underline, self.attrs) = (None, Attrs::empty());
-                }
-                1 => self.attrs |= Attrs::BOLD,
-                2 => self.attrs |= Attrs::DIM,
-                3 => self.attrs |= Attrs::ITALIC,
-                4 => match parts.first() {
-                    Some(0) => self.underline = None,
-                    Some(&kind @ 1..=5) => self.underline = Some(Underline::ALL[usize::from(kind) - 1]),
-                    _ => self.underline = Some(Underline::Single),
-                },
-                5 | 6 => self.attrs |= Attrs::BLINK,
-                7 => self.attrs |= Attrs::INVERSE,
-                8 => self.attrs |= Attrs::HIDDEN,
-                9 => self.attrs |= Attrs::STRIKETHROUGH,
-                21 => self.underline = Some(Underline::Double),
-                22 => self.attrs -= Attrs::BOLD | Attrs::DIM,
-                23 => self.attrs -= Attrs::ITALIC,
-                24 => self.underline = None,
-                25 => self.attrs -= Attrs::BLINK,
-                27 => self.attrs -= Attrs::INVERSE,
-                28 => self.attrs -= Attrs::HIDDEN,
-                29 => self.attrs -= Attrs::STRIKETHROUGH,
-                30..=37 => self.fg = Some(Color::Indexed(code as u8 - 30)),
-                39 => self.fg = None,
-                40..=47 => self.bg = Some(Color::Indexed(code as u8 - 40)),
-                49 => self.bg = None,
-                53 => self.attrs |= Attrs::OVERLINE,
-                55 => self.attrs -= Attrs::OVERLINE,
-                59 => self.underline_color = None,
-                90..=97 => self.fg = Some(Color::Indexed(code as u8 - 90 + 8)),
-                100..=107 => self.bg = Some(Color::Indexed(code as u8 - 100 + 8)),
-                38 | 48 | 58 => {
-                    let color = match *parts {
-                        [] => {
-                            let (color, used) = extended_color(&params[i..]);
-                            i += used;
-                            color
-                        }
-                        // The standard form has a colour space before the channels.
-                        [2, _, r, g, b, ..] => extended_color(&[2, r, g, b]).0,
-                        _ => extended_color(parts).0,
-                    };
-                    match code {
-                        _ if color.is_none() => {}
-                        38 => self.fg = color,
-                        48 => self.bg = color,
-                        _ => self.underline_color = color,
-                    }
-                }
-                _ => {}
+        if csi.has_subparams() {
+            return self.apply_sgr_with_colons(csi, from);
+        }
+        let mut params = &csi.params()[from..];
+        while let [code, rest @ ..] = params {
+            params = self.apply_parameter(*code, rest);
+        }
+    }
+
+    #[inline(never)]
+    fn apply_sgr_with_colons(&mut self, csi: &Csi, from: usize) {
+        let mut params = &csi.params()[from..];
+        while let [code, rest @ ..] = params {
+            let parts = csi.subparams(csi.params().len() - params.len());
+            params = &rest[parts.len()..];
+            match (*code, parts) {
+                (_, []) => params = self.apply_parameter(*code, rest),
+                (4, [0, ..]) => self.underline = None,
+                (4, [kind @ 1..=5, ..]) => self.underline = Some(Underline::ALL[usize::from(*kind) - 1]),
+                // The standard form has a colour space before the channels.
+                (_, &[2, _, r, g, b, ..]) => _ = self.apply_parameter(*code, &[2, r, g, b]),
+                _ => _ = self.apply_parameter(*code, parts),
             }
         }
+    }
+
+    /// Applies one SGR parameter, and returns those of the ones after it that it has not taken for a colour.
+    #[inline(always)]
+    pub(crate) fn apply_parameter<'a>(&mut self, code: u16, rest: &'a [u16]) -> &'a [u16] {
+        match code {
+            0 => {
+                (self.fg, self.bg, self.underline_color) = (None, None, None);
+                (self.underline, self.attrs) = (None, Attrs::empty());
+            }
+            1 => self.attrs |= Attrs::BOLD,
+            2 => self.attrs |= Attrs::DIM,
+            3 => self.attrs |= Attrs::ITALIC,
+            4 => self.underline = Some(Underline::Single),
+            5 | 6 => self.attrs |= Attrs::BLINK,
+            7 => self.attrs |= Attrs::INVERSE,
+            8 => self.attrs |= Attrs::HIDDEN,
+            9 => self.attrs |= Attrs::STRIKETHROUGH,
+            21 => self.underline = Some(Underline::Double),
+            22 => self.attrs -= Attrs::BOLD | Attrs::DIM,
+            23 => self.attrs -= Attrs::ITALIC,
+            24 => self.underline = None,
+            25 => self.attrs -= Attrs::BLINK,
+            27 => self.attrs -= Attrs::INVERSE,
+            28 => self.attrs -= Attrs::HIDDEN,
+            29 => self.attrs -= Attrs::STRIKETHROUGH,
+            30..=37 => self.fg = Some(Color::Indexed(code as u8 - 30)),
+            39 => self.fg = None,
+            40..=47 => self.bg = Some(Color::Indexed(code as u8 - 40)),
+            49 => self.bg = None,
+            53 => self.attrs |= Attrs::OVERLINE,
+            55 => self.attrs -= Attrs::OVERLINE,
+            59 => self.underline_color = None,
+            90..=97 => self.fg = Some(Color::Indexed(code as u8 - 90 + 8)),
+            100..=107 => self.bg = Some(Color::Indexed(code as u8 - 100 + 8)),
+            38 => return read_color(rest, &mut self.fg),
+            48 => return read_color(rest, &mut self.bg),
+            58 => return read_color(rest, &mut self.underline_color),
+            _ => {}
+        }
+        rest
     }
 
     /// The SGR parameters that give this style, whatever came before.
@@ -164,13 +169,23 @@ impl Style {
     }
 }
 
-/// Reads what follows SGR 38, 48 or 58, and says how many parameters that took.
-#[inline]
-fn extended_color(params: &[u16]) -> (Option<Color>, usize) {
+/// Reads what follows SGR 38, 48 or 58, and returns the parameters after it. A colour out of range changes nothing.
+#[inline(always)]
+fn read_color<'a>(params: &'a [u16], color: &mut Option<Color>) -> &'a [u16] {
     match *params {
-        [5, index, ..] => (u8::try_from(index).ok().map(Color::Indexed), 2),
-        [2, r, g, b, ..] => ((r | g | b < 256).then_some(Color::Rgb(Rgb { r: r as u8, g: g as u8, b: b as u8 })), 4),
-        [2 | 5, ..] => (None, params.len()),
-        _ => (None, 1),
+        [5, index, ref rest @ ..] => {
+            if let Ok(index) = u8::try_from(index) {
+                *color = Some(Color::Indexed(index));
+            }
+            rest
+        }
+        [2, r, g, b, ref rest @ ..] => {
+            if r | g | b < 256 {
+                *color = Some(Color::Rgb(Rgb { r: r as u8, g: g as u8, b: b as u8 }));
+            }
+            rest
+        }
+        [] | [2 | 5, ..] => &[],
+        [_, ref rest @ ..] => rest,
     }
 }

@@ -1,4 +1,4 @@
-//! UTF-8 decoding, one character at a time.
+//! Finding and decoding text in bytes.
 
 /// What the bytes at the start of a slice are.
 pub(crate) enum Decoded {
@@ -9,30 +9,58 @@ pub(crate) enum Decoded {
     Incomplete,
 }
 
-/// Decodes the start of a slice that is not empty.
+/// Decodes the start of a slice.
 pub(crate) fn decode(bytes: &[u8]) -> Decoded {
-    if let Some((c, len)) = decode_multibyte(bytes) {
-        return Decoded::Char(c, len);
-    }
-    match str::from_utf8(&bytes[..bytes.len().min(4)]) {
-        Err(error) if error.valid_up_to() == 0 => error.error_len().map_or(Decoded::Incomplete, Decoded::Invalid),
-        _ => Decoded::Char(char::from(bytes[0]), 1),
+    let bytes = &bytes[..bytes.len().min(4)];
+    match bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+        Some(c) => Decoded::Char(c, c.len_utf8()),
+        None => str::from_utf8(bytes)
+            .err()
+            .and_then(|error| error.error_len())
+            .map_or(Decoded::Incomplete, Decoded::Invalid),
     }
 }
 
-/// The character and its length, if the slice starts with a whole and valid one that is not ASCII.
+/// The number and the length of the character at the start of four bytes in little-endian order, unless it is ASCII
+/// or malformed. The number may be a surrogate or too large.
 #[inline(always)]
-pub(crate) fn decode_multibyte(bytes: &[u8]) -> Option<(char, usize)> {
-    let bits = |byte: u8, mask: u8, shift: u32| u32::from(byte & mask) << shift;
-    let (code, least, len) = match *bytes {
-        [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
-            (bits(a, 0x0f, 12) | bits(b, 0x3f, 6) | bits(c, 0x3f, 0), 0x800, 3)
+pub(crate) fn decode_multibyte(word: u32) -> Option<(u32, usize)> {
+    if word & 0x00c0_c0f0 == 0x0080_80e0 {
+        let code = (word & 0x0f) << 12 | (word & 0x3f00) >> 2 | word >> 16 & 0x3f;
+        (code >= 0x800).then_some((code, 3))
+    } else if word & 0xc0e0 == 0x80c0 {
+        let code = (word & 0x1f) << 6 | word >> 8 & 0x3f;
+        (code >= 0x80).then_some((code, 2))
+    } else if word & 0xc0c0_c0f8 == 0x8080_80f0 {
+        let code = (word & 0x07) << 18 | (word & 0x3f00) << 4 | word >> 10 & 0xfc0 | word >> 24 & 0x3f;
+        (code >= 0x1_0000).then_some((code, 4))
+    } else {
+        None
+    }
+}
+
+#[inline(always)]
+pub(crate) fn is_ascii(word: u64) -> bool {
+    word & (ONES * 0x80) == 0
+}
+
+const ONES: u64 = u64::from_ne_bytes([1; 8]);
+
+/// The number of printable ASCII characters at the start, up to `most`, found eight at a time.
+#[inline(always)]
+pub(crate) fn printable_prefix(bytes: &[u8], most: usize) -> usize {
+    let mut len = 0;
+    while let Some(chunk) = bytes[len..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        // A byte's top bit ends up set if it is below a space or above a tilde. Carries only reach later bytes.
+        let stops = (word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)) & (ONES * 0x80);
+        if stops != 0 {
+            return most.min(len + stops.trailing_zeros() as usize / 8);
         }
-        [a @ 0xc2..=0xdf, b @ 0x80..=0xbf, ..] => (bits(a, 0x1f, 6) | bits(b, 0x3f, 0), 0x80, 2),
-        [a @ 0xf0..=0xf4, b @ 0x80..=0xbf, c @ 0x80..=0xbf, d @ 0x80..=0xbf, ..] => {
-            (bits(a, 0x07, 18) | bits(b, 0x3f, 12) | bits(c, 0x3f, 6) | bits(d, 0x3f, 0), 0x1_0000, 4)
+        len += 8;
+        if len >= most {
+            return most;
         }
-        _ => return None,
-    };
-    char::from_u32(code).filter(|_| code >= least).map(|c| (c, len))
+    }
+    most.min(len + bytes[len..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count())
 }

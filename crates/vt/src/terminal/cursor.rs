@@ -103,7 +103,8 @@ impl Terminal {
 
     pub(super) fn tab_backward(&mut self, count: usize) {
         let limit = self.addressable().columns.start.min(self.cursor.x);
-        self.set_cursor(self.tabs.before(self.cursor.x, count, limit), self.cursor.y);
+        // As in xterm, a pending wrap stays pending.
+        self.cursor.x = self.tabs.before(self.cursor.x, count, limit);
     }
 
     pub(super) fn current_cursor(&self) -> SavedCursor {
@@ -129,6 +130,8 @@ impl Terminal {
         self.modes.set(Mode::Origin, origin);
         let Area { rows, columns } = self.addressable();
         self.set_cursor(position.x.clamp(columns.start, columns.end - 1), position.y.clamp(rows.start, rows.end - 1));
-        self.cursor.pending_wrap = position.pending_wrap && self.cursor.x + 1 == self.right_limit();
+        // If the text that filled the line has gone, there is nothing to wrap after.
+        let filled = self.screen.grid.row(self.cursor.y).line(self.cols).cells.len() >= self.right_limit();
+        self.cursor.pending_wrap = position.pending_wrap && filled && self.cursor.x + 1 == self.right_limit();
     }
 }

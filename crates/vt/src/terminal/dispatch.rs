@@ -5,12 +5,11 @@ use crate::charset::Charset;
 use crate::csi::Csi;
 use crate::modes::Mode;
 use crate::tabs::Tabs;
-use crate::unicode::Cluster;
 
 impl Terminal {
     #[inline(always)]
     pub fn control(&mut self, byte: u8) {
-        self.cluster = Cluster::CLOSED;
+        self.end_text();
         match byte {
             b'\r' => self.carriage_return(),
             b'\n' | 0x0b | 0x0c => {
@@ -63,7 +62,13 @@ impl Terminal {
             ([b'#'], b'8') => self.alignment_pattern(),
             _ => {}
         }
-        self.cluster = Cluster::CLOSED;
+        self.end_text();
+    }
+
+    /// SGR with one parameter.
+    #[inline(always)]
+    pub fn select_rendition(&mut self, code: u8) {
+        self.pen.apply_parameter(code.into(), &[]);
     }
 
     #[inline(always)]
@@ -71,11 +76,11 @@ impl Terminal {
         if (csi.marker, csi.intermediate, csi.action) == (0, 0, b'm') {
             self.pen.apply_sgr(csi, 0);
         } else {
-            self.cluster = Cluster::CLOSED;
             match (csi.marker, csi.intermediate) {
                 (0, 0) if !csi.has_subparams() => self.plain_sequence(csi),
                 _ => self.extended_sequence(csi),
             }
+            self.end_text();
         }
     }
 
@@ -84,10 +89,10 @@ impl Terminal {
         let count = csi.count(0);
         match csi.action {
             b'@' => self.shift_characters(Self::shift_right, count),
-            b'A' | b'k' => self.move_up(count),
+            b'A' => self.move_up(count),
             b'B' => self.move_down(count),
             b'C' => self.move_right(count),
-            b'D' | b'j' => self.move_left(count),
+            b'D' => self.move_left(count),
             b'E' => {
                 self.move_down(count);
                 self.carriage_return();

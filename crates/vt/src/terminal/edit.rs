@@ -33,6 +33,10 @@ impl Terminal {
             _ => return,
         };
         self.erase(y..y + 1, columns, selective || self.guarded);
+        // Shells erase to the right from the start of a row that they have just wrapped into, so that keeps the wrap.
+        if part == 2 {
+            self.unwrap_above(y);
+        }
         self.cursor.pending_wrap = false;
     }
 
@@ -50,8 +54,8 @@ impl Terminal {
         // The frame must end before either part is erased.
         self.before_losing(rows.clone(), 0..self.cols);
         self.erase_in_line(part, selective);
-        if rows.start == 0 && !rows.is_empty() {
-            self.unwrap_above(0);
+        if !rows.is_empty() {
+            self.unwrap_above(rows.start);
         }
         self.erase(rows, 0..self.cols, selective || self.guarded);
     }

@@ -23,14 +23,14 @@ use crate::charset::Charsets;
 use crate::frame::Labels;
 use crate::grid::Grid;
 use crate::history::History;
+use crate::links::Links;
 use crate::modes::Modes;
 use crate::resize::Position;
 use crate::tabs::Tabs;
-use crate::unicode::Cluster;
 use crate::{Config, Frame, Palette, Style};
 use cursor::SavedCursor;
 use keyboard::KeyboardStack;
-pub(crate) use print::Run;
+use print::LastText;
 
 /// What the main and the alternate screen each have of their own.
 #[derive(Clone, Default)]
@@ -66,10 +66,7 @@ pub(crate) struct Terminal {
     /// Whether protection was last asked for with SPA, which also holds against the erases that are not selective.
     guarded: bool,
     charsets: Charsets,
-    /// The cluster left of the cursor, while nothing but a change of style has come since it was written.
-    cluster: Cluster,
-    /// The character that REP repeats.
-    last_char: Option<char>,
+    last: LastText,
 
     margins: Area,
     tabs: Tabs,
@@ -85,6 +82,7 @@ pub(crate) struct Terminal {
     icon_name: Arc<str>,
     title_stack: Vec<osc::SavedTitle>,
     palette: Arc<Palette>,
+    links: Links,
     bells: u64,
 
     /// The frame that shows while a synchronized update is open.
@@ -113,8 +111,7 @@ impl Terminal {
             protected: false,
             guarded: false,
             charsets: Charsets::default(),
-            cluster: Cluster::CLOSED,
-            last_char: None,
+            last: LastText::None,
             margins: Area { rows: 0..rows, columns: 0..cols },
             tabs: Tabs::new(cols),
             modes: Modes::default(),
@@ -127,6 +124,7 @@ impl Terminal {
             icon_name: Arc::default(),
             title_stack: Vec::new(),
             palette: Arc::new(Palette::new(config.foreground, config.background)),
+            links: Links::default(),
             bells: 0,
             held: None,
             updates: 0,

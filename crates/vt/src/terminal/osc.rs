@@ -39,7 +39,7 @@ impl Terminal {
             Ok(7) if text.len() <= MAX_LABEL => self.set_cwd(text),
             Ok(8) => {
                 let target = text.split_once(';').map_or("", |(_, target)| target);
-                self.pen.link = (1..=MAX_LABEL).contains(&target.len()).then(|| target.into());
+                self.pen.link = (1..=MAX_LABEL).contains(&target.len()).then(|| self.links.add(target)).flatten();
             }
             Ok(number @ 10..=12) => self.dynamic_colors(number, text, end),
             Ok(52) => self.clipboard(text, end),

@@ -3,19 +3,34 @@
 use super::Terminal;
 use crate::cell::Cell;
 use crate::modes::Mode;
+use crate::run::{Filled, Run};
 use crate::unicode::{Class, Cluster};
 use crate::utf8;
 
-/// Room in which [`Terminal::print_run`] prepares cells.
-pub(crate) struct Run([Cell; Self::LEN + 1]);
-
-impl Run {
-    const LEN: usize = 128;
+/// The text left of the cursor, while nothing but a change of style has come since it was written.
+#[derive(Clone, Copy)]
+pub(super) enum LastText {
+    None,
+    Char(char),
+    /// With its first character.
+    Cluster(char, Cluster),
 }
 
-impl Default for Run {
-    fn default() -> Self {
-        Self([Cell::BLANK; Self::LEN + 1])
+impl LastText {
+    fn first_char(self) -> Option<char> {
+        match self {
+            Self::None => None,
+            Self::Char(c) | Self::Cluster(c, _) => Some(c),
+        }
+    }
+
+    #[inline(always)]
+    fn cluster(self) -> Cluster {
+        match self {
+            Self::None => Cluster::CLOSED,
+            Self::Char(c) => Cluster::new(Class::of(c)),
+            Self::Cluster(_, cluster) => cluster,
+        }
     }
 }
 
@@ -37,75 +52,47 @@ impl Terminal {
         self.cursor.x = end.min(limit - 1);
     }
 
-    /// The same as [`print`](Self::print) for each character, which must be printable ASCII.
+    /// The same as [`print`](Self::print) for the printable ASCII at the start of `bytes`, as far as it fits the line.
+    /// Returns the number of bytes taken. There must be one to take.
     #[inline(always)]
-    pub fn print_ascii(&mut self, mut text: &[u8]) {
-        while let Some((&first, rest)) = text.split_first() {
-            let (x, limit) = (self.cursor.x, self.right_limit());
-            let (head, tail) = text.split_at(text.len().min(limit - x));
-            if !self.takes_bulk(x + head.len()) {
-                self.print(char::from(first));
-                text = rest;
-                continue;
-            }
-            let row = self.screen.grid.row_mut(self.cursor.y);
-            let template = Cell::template(row.intern(&self.pen), self.protected).with_width(1);
-            row.write(x, head.iter().map(|&byte| template.with_char(char::from(byte))));
-            let last = char::from(head[head.len() - 1]);
-            (self.cluster, self.last_char) = (Cluster::new(Class::of(last)), Some(last));
-            self.advance_to(x + head.len(), limit);
-            text = tail;
+    pub fn print_ascii(&mut self, bytes: &[u8]) -> usize {
+        let (x, limit) = (self.cursor.x, self.right_limit());
+        let len = utf8::printable_prefix(bytes, limit - x);
+        if !self.takes_bulk(x + len) {
+            self.print(char::from(bytes[0]));
+            return 1;
         }
+        let template = self.template();
+        let row = self.screen.grid.row_mut(self.cursor.y);
+        let template = template.with_style(row.intern(&self.pen)).with_width(1);
+        row.write_ascii(x, bytes, len, template);
+        self.last = LastText::Char(char::from(bytes[len - 1]));
+        self.advance_to(x + len, limit);
+        len
     }
 
     /// The same as [`print`](Self::print) for as much text at the start of `bytes` as is simple and fits the line.
     /// Returns the number of bytes taken, which may be none.
     #[inline(never)]
-    pub fn print_run(&mut self, bytes: &[u8], Run(cells): &mut Run) -> usize {
+    pub fn print_run(&mut self, bytes: &[u8], run: &mut Run) -> usize {
         let (x, limit) = (self.cursor.x, self.right_limit());
-        let room = (limit - x).min(Run::LEN);
+        let room = limit - x;
         if !self.takes_bulk(x + room) {
             return 0;
         }
+        let template = self.template();
         let row = self.screen.grid.row_mut(self.cursor.y);
-        row.drop_unused_clusters();
-        let template = Cell::template(row.intern(&self.pen), self.protected);
-        let (mut cluster, mut last_char) = (self.cluster, self.last_char);
-        let (mut rest, mut len) = (bytes, 0);
-        loop {
-            let (c, size) = match rest.first() {
-                Some(&byte @ b' '..=b'~') => (char::from(byte), 1),
-                _ => match utf8::decode_multibyte(rest) {
-                    Some(decoded) => decoded,
-                    None => break,
-                },
-            };
-            let class = Class::of(c);
-            if let Some(joined) = cluster.join(class) {
-                if len == 0 || c.is_control() || joined.width() < cluster.width() {
-                    break;
-                }
-                let start = len - usize::from(cluster.width());
-                let end = start + usize::from(joined.width());
-                let Some(cell) = (end <= room).then(|| row.extended(cells[start], c)).flatten() else { break };
-                (cells[start], cells[start + 1]) = (cell.with_width(joined.width()), template);
-                (cluster, len) = (joined, end);
-            } else {
-                let end = len + usize::from(class.width());
-                if end > room {
-                    break;
-                }
-                (cells[len], cells[len + 1]) = (template.with_char(c).with_width(class.width()), template);
-                (cluster, last_char, len) = (Cluster::new(class), Some(c), end);
-            }
-            rest = &rest[size..];
-        }
-        if len > 0 {
-            row.write(x, cells[..len].iter().copied());
-            (self.cluster, self.last_char) = (cluster, last_char);
-            self.advance_to(x + len, limit);
-        }
-        bytes.len() - rest.len()
+        row.tidy_clusters();
+        let template = template.with_style(row.intern(&self.pen));
+        let Some(Filled { taken, cells, cluster, last_char }) =
+            run.fill(bytes, room, template, self.last.cluster(), row)
+        else {
+            return 0;
+        };
+        row.write(x, cells);
+        self.last = LastText::Cluster(last_char, cluster);
+        self.advance_to(x + cells.len(), limit);
+        taken
     }
 
     /// Writes one character that is not a control.
@@ -113,7 +100,7 @@ impl Terminal {
     pub fn print(&mut self, c: char) {
         let c = self.charsets.translate(c);
         let class = Class::of(c);
-        if self.cluster.join(class).is_some() {
+        if self.last.cluster().join(class).is_some() {
             return self.extend_cluster(c, class);
         }
         self.place(c, class);
@@ -121,14 +108,14 @@ impl Terminal {
 
     /// Gives a character a cell of its own.
     fn place(&mut self, c: char, class: Class) {
-        self.last_char = Some(c);
-        self.cluster = Cluster::CLOSED;
+        self.end_text();
         let width = if self.cols == 1 { 1 } else { class.width() };
         if let Some(x) = self.claim(usize::from(width)) {
+            let template = self.template();
             let row = self.screen.grid.row_mut(self.cursor.y);
-            let template = Cell::template(row.intern(&self.pen), self.protected);
+            let template = template.with_style(row.intern(&self.pen));
             row.put(x, template.with_char(c).with_width(width));
-            self.cluster = Cluster::new(class);
+            self.last = LastText::Char(c);
         }
     }
 
@@ -162,7 +149,7 @@ impl Terminal {
             self.screen.grid.row_mut(y).wrapped = true;
         }
         self.cursor.x = self.margins.columns.start;
-        self.index_keeping_wrap(joins);
+        self.index_keeping_wrap();
     }
 
     /// Adds a character to the cell left of the cursor, which may change that cell's width.
@@ -171,10 +158,11 @@ impl Terminal {
         let Some(x) = (self.cursor.x + usize::from(self.cursor.pending_wrap)).checked_sub(1) else { return };
         let row = self.screen.grid.row_mut(y);
         let x = x - usize::from(row.cell(x).is_tail());
-        let just_written = !self.cluster.is_closed();
-        let cluster = if just_written { self.cluster } else { Cluster::of(row.line(self.cols).cell(x as u16).text()) };
+        let just_written = !matches!(self.last, LastText::None);
+        let cluster =
+            if just_written { self.last.cluster() } else { Cluster::of(row.line(self.cols).cell(x as u16).text()) };
         let Some(joined) = cluster.join(class) else { return };
-        row.drop_unused_clusters();
+        row.tidy_clusters();
         let old = row.cell(x);
         let Some(cell) = row.extended(if old.is_filler() { Cell::BLANK } else { old }, c) else { return };
         if joined.width() == old.width() || self.cols == 1 {
@@ -182,14 +170,14 @@ impl Terminal {
         } else if !just_written {
             return;
         } else if joined.width() == 1 {
-            row.put(x, cell.with_width(1));
+            row.write(x, &[cell.with_width(1), Cell::BLANK]);
             self.cursor.x = x + 1;
             self.cursor.pending_wrap = false;
         } else if !self.widen(x, cell) {
             return;
         }
-        if just_written {
-            self.cluster = joined;
+        if let Some(first) = self.last.first_char() {
+            self.last = LastText::Cluster(first, joined);
         }
     }
 
@@ -209,24 +197,35 @@ impl Terminal {
         self.screen.grid.row_mut(y).put(x, Cell::BLANK);
         self.cursor.pending_wrap = false;
         let Some(x) = self.claim(2) else {
-            self.cluster = Cluster::CLOSED;
+            self.end_text();
             return false;
         };
         self.screen.grid.row_mut(self.cursor.y).import(x, cell, source.line(self.cols));
         true
     }
 
-    /// REP.
+    /// After a control, the next character starts a cluster, and there is nothing to repeat.
+    #[inline(always)]
+    pub(super) fn end_text(&mut self) {
+        self.last = LastText::None;
+    }
+
+    /// REP. Of the whole lines that would only scroll past, no more than a screenful is written.
     pub(super) fn repeat(&mut self, count: usize) {
-        let Some(c) = self.last_char else { return };
-        if c.is_ascii() && self.charsets.is_identity() {
-            let text = [c as u8; 256];
-            for done in (0..count).step_by(text.len()) {
-                self.print_ascii(&text[..text.len().min(count - done)]);
-            }
-        } else {
-            for _ in 0..count {
-                self.place(c, Class::of(c));
+        let Some(c) = self.last.first_char() else { return };
+        let class = Class::of(c);
+        let per_line = (self.margins.columns.len() / usize::from(class.width())).max(1);
+        let mut left = count.min(per_line * 2 * self.rows + count % per_line);
+        while left > 0 {
+            self.place(c, class);
+            left -= 1;
+            let (x, limit) = (self.cursor.x, self.right_limit());
+            if class.width() == 1 && self.takes_bulk(limit) {
+                let end = limit.min(x + left);
+                let row = self.screen.grid.row_mut(self.cursor.y);
+                row.fill(x..end, row.cell(x - 1));
+                self.advance_to(end, limit);
+                left -= end - x;
             }
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Terminal;
 use crate::Frame;
+use crate::cell::Cell;
 use crate::frame::Contents;
 
 impl Terminal {
@@ -34,7 +35,6 @@ impl Terminal {
 
     pub(super) fn begin_update(&mut self) {
         if self.held.is_none() {
-            self.before_losing(0..self.rows, 0..self.cols);
             self.held = Some(self.frame());
             self.updates += 1;
         }
@@ -49,10 +49,16 @@ impl Terminal {
     /// Whether losing these cells would lose text that no past frame shows.
     #[inline]
     pub(super) fn would_end_frame(&self, rows: Range<usize>, columns: Range<usize>) -> bool {
-        self.past_frames.is_some() && self.held.is_none() && self.screen.grid.has_fresh(rows, columns)
+        self.past_frames.is_some() && self.screen.grid.has_fresh(rows, columns)
     }
 
-    /// Called before these cells are erased or overwritten.
+    /// The flags of newly written cells. Text inside an update is not fresh: it is lost only if the update loses it.
+    #[inline(always)]
+    pub(super) fn template(&self) -> Cell {
+        Cell::template(self.held.is_none(), self.protected)
+    }
+
+    /// Called before these cells are erased or overwritten. Inside an update, the frame that ends is the held one.
     #[inline]
     pub(super) fn before_losing(&mut self, rows: Range<usize>, columns: Range<usize>) {
         if self.would_end_frame(rows, columns) {
@@ -72,8 +78,9 @@ impl Terminal {
     pub fn without_history(&mut self) -> Self {
         let emptied = self.history.emptied();
         let history = std::mem::replace(&mut self.history, emptied);
+        let links = std::mem::take(&mut self.links);
         let mut copy = self.clone();
-        self.history = history;
+        (self.history, self.links) = (history, links);
         copy.replies = Vec::new();
         if let Some(held) = &mut copy.held {
             held.set_scrollback(held.0.scrollback.emptied());

@@ -33,16 +33,16 @@ impl Terminal {
         let c = char::from_u32(csi.get(0).into()).filter(|&c| Class::of(c).width() == 1);
         if let (Some(c), Some(area)) = (c, self.rectangle(csi, 1)) {
             let c = self.charsets.translate(c);
-            self.fill(area, c, &self.pen.clone(), self.protected);
+            self.fill(area, self.template().with_char(c), &self.pen.clone());
         }
     }
 
-    pub(super) fn fill(&mut self, Area { rows, columns }: Area, c: char, style: &Style, protected: bool) {
+    pub(super) fn fill(&mut self, Area { rows, columns }: Area, cell: Cell, style: &Style) {
         self.before_losing(rows.clone(), columns.clone());
         for y in rows {
             let row = self.screen.grid.row_mut(y);
-            let cell = Cell::template(row.intern(style), protected).with_char(c).with_width(1);
-            row.write(columns.start, std::iter::repeat_n(cell, columns.len()));
+            let cell = cell.with_style(row.intern(style)).with_width(1);
+            row.fill(columns.clone(), cell);
             row.wrapped &= columns.end < self.cols;
         }
     }

@@ -29,7 +29,7 @@ impl Terminal {
                 Mode::ALL.iter().rev().filter(|(mode, _)| Mode::ALT_SCREENS.contains(mode) && self.modes.has(*mode))
             {
                 // Mode 1049 saves the cursor again, so it must be the saved one.
-                out.push(&format!("\x1b8\x1b[?{number}h\x1b[0m\x1b[0\"q"));
+                out.push(&format!("\x1b8\x1b[?{number}h\x1b[0m\x1b[0\"q\x1b[2J"));
                 reset_addressing(&mut out);
             }
             self.restore_screen(&mut out, alternate);
@@ -42,7 +42,13 @@ impl Terminal {
             self.restore_screen(&mut out, main);
         }
         self.restore_settings(&mut out);
-        self.restore_cursor_state(&mut out, &self.screen, &self.current_cursor(), self.addressable());
+        self.restore_cursor_state(
+            &mut out,
+            &self.screen,
+            &self.current_cursor(),
+            self.addressable(),
+            self.right_limit(),
+        );
         for (on, sequence) in [
             (self.insert, "\x1b[4h"),
             (self.guarded, if self.protected { "\x1bV" } else { "\x1bV\x1bW" }),
@@ -77,8 +83,14 @@ impl Terminal {
         out.move_to(0, 0);
         out.screen((0..self.rows).map(|y| screen.grid.row(y).line(self.cols)));
         if let Some(saved) = &screen.saved {
-            self.restore_cursor_state(out, screen, saved, self.whole_screen());
-            out.push("\x1b7");
+            // A wrap that was pending at a right margin needs that margin for a moment.
+            let end = if saved.position.pending_wrap { saved.position.x + 1 } else { self.cols };
+            let margin = end < self.cols;
+            if margin {
+                out.push(&format!("\x1b[?69h\x1b[1;{end}s"));
+            }
+            self.restore_cursor_state(out, screen, saved, self.whole_screen(), end);
+            out.push(if margin { "\x1b7\x1b[?69l" } else { "\x1b7" });
             out.pen(&PLAIN, false);
             reset_addressing(out);
         }
@@ -114,11 +126,18 @@ impl Terminal {
         }
     }
 
-    fn restore_cursor_state(&self, out: &mut Painter, screen: &Screen, cursor: &SavedCursor, addressable: Area) {
+    fn restore_cursor_state(
+        &self,
+        out: &mut Painter,
+        screen: &Screen,
+        cursor: &SavedCursor,
+        addressable: Area,
+        line_end: usize,
+    ) {
         let (x, y) = (cursor.position.x, cursor.position.y);
         let line = screen.grid.row(y).line(self.cols);
         // Only writing the last character again leaves a wrap pending.
-        let rewrite = cursor.position.pending_wrap && line.raw(x).width() != 2;
+        let rewrite = cursor.position.pending_wrap && x + 1 == line_end;
         let x = x - usize::from(rewrite && line.raw(x).is_tail());
         out.push(if cursor.origin { "\x1b[?6h" } else { "" });
         out.move_to(x.saturating_sub(addressable.columns.start), y.saturating_sub(addressable.rows.start));

@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::Terminal;
+use crate::cell::Cell;
 use crate::charset::Charsets;
 use crate::modes::Mode;
 use crate::resize::{Position, Resize};
 use crate::style::PLAIN;
-use crate::unicode::Cluster;
 use crate::{Anchor, Config, Style};
 
 impl Terminal {
@@ -78,12 +78,12 @@ impl Terminal {
         self.margins = self.whole_screen();
         self.cursor.pending_wrap &= self.cursor.x + 1 == self.cols;
         self.tabs.resize(self.cols);
-        self.cluster = Cluster::CLOSED;
+        self.end_text();
     }
 
     /// DECALN.
     pub(super) fn alignment_pattern(&mut self) {
-        self.fill(self.whole_screen(), 'E', &PLAIN, false);
+        self.fill(self.whole_screen(), Cell::template(self.held.is_none(), false).with_char('E'), &PLAIN);
         self.margins = self.whole_screen();
         self.modes.set(Mode::Origin, false);
         self.cursor = Position::default();

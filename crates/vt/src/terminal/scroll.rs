@@ -6,21 +6,47 @@ use super::Terminal;
 
 impl Terminal {
     /// IND: down one row, scrolling at the bottom margin.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&mut self) {
-        self.index_keeping_wrap(false);
+        if self.scrolls_on_index() {
+            self.screen.grid.unwrap(self.cursor.y);
+        }
+        self.index_keeping_wrap();
     }
 
-    /// With `wrapping`, the cursor's row has just been joined to the one that the cursor moves to.
-    #[inline]
-    pub(super) fn index_keeping_wrap(&mut self, wrapping: bool) {
-        if self.cursor.y + 1 == self.margins.rows.end && self.margins.columns.contains(&self.cursor.x) {
-            if !wrapping {
-                self.screen.grid.unwrap(self.cursor.y);
-            }
-            self.remove_rows(self.margins.rows.clone(), 1, true);
+    #[inline(always)]
+    fn scrolls_on_index(&self) -> bool {
+        self.cursor.y + 1 == self.margins.rows.end && self.margins.columns.contains(&self.cursor.x)
+    }
+
+    /// The same, for a row that may have just been joined to the one that the cursor moves to.
+    #[inline(never)]
+    pub(super) fn index_keeping_wrap(&mut self) {
+        if !self.scrolls_on_index() {
+            return self.move_down(1);
         }
-        self.move_down(1);
+        self.cursor.pending_wrap = false;
+        if self.margins != self.whole_screen() {
+            return self.remove_rows(self.margins.rows.clone(), 1, true);
+        }
+        let keep = self.keeps_history();
+        if !keep {
+            self.before_losing(0..1, 0..self.cols);
+        }
+        self.screen.grid.cycle(|row| {
+            if keep {
+                self.history.push(row.line(self.cols));
+            }
+            row.clear();
+            if self.pen.bg.is_some() {
+                row.erase(0..self.cols, &self.pen);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn keeps_history(&self) -> bool {
+        !self.alt_screen && self.history.limit > 0
     }
 
     /// RI: up one row, scrolling at the top margin.
@@ -56,12 +82,11 @@ impl Terminal {
     }
 
     /// Moves `rows` up. With `keep`, rows that leave the top of the main screen go to the scrollback.
-    #[inline(never)]
     fn remove_rows(&mut self, rows: Range<usize>, count: usize, keep: bool) {
         let count = count.min(rows.len());
         let leaving = rows.start..rows.start + count;
         let whole_rows = self.margins.columns.len() == self.cols;
-        if keep && whole_rows && rows.start == 0 && !self.alt_screen && self.history.limit > 0 {
+        if keep && whole_rows && rows.start == 0 && self.keeps_history() {
             for y in leaving {
                 self.history.push(self.screen.grid.row(y).line(self.cols));
             }
@@ -111,7 +136,6 @@ impl Terminal {
         *self.screen.grid.row_mut(from) = source;
     }
 
-    #[inline(always)]
     fn blank_between_margins(&mut self, rows: Range<usize>) {
         for y in rows {
             let row = self.screen.grid.row_mut(y);

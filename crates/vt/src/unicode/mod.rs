@@ -4,9 +4,9 @@
 mod kind;
 
 use kind::kinds::*;
-use kind::{BLOCK_BITS, NARROWS, WIDTH_SHIFT};
+use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, NARROWS, WIDE};
 
-static INDEX: &[u8; 0x11_0000 >> BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/index.bin"));
+static INDEX: &[u8; CODES >> BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/index.bin"));
 static BLOCKS: &[u8; 256 << BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/blocks.bin"));
 
 /// For each kind of character, the kinds that may continue a cluster which ends with it.
@@ -39,19 +39,36 @@ pub(crate) struct Class(u8);
 impl Class {
     #[inline]
     pub fn of(c: char) -> Self {
-        let block = usize::from(INDEX[c as usize >> BLOCK_BITS]);
-        Self(BLOCKS[block << BLOCK_BITS | c as usize & ((1 << BLOCK_BITS) - 1)])
+        Self::of_code(c.into())
+    }
+
+    /// A number of 21 bits that is no character counts as a control.
+    #[inline(always)]
+    pub fn of_code(code: u32) -> Self {
+        let block = usize::from(INDEX[(code as usize >> BLOCK_BITS) % INDEX.len()]);
+        Self(BLOCKS[block << BLOCK_BITS | code as usize & ((1 << BLOCK_BITS) - 1)])
+    }
+
+    /// Whether the character has a cell of its own after any other base.
+    #[inline(always)]
+    pub fn is_base(self) -> bool {
+        self.0 & (KIND | INVISIBLE) & !HANGUL_LVT == 0
     }
 
     /// The width of the character on its own.
     #[inline]
     pub fn width(self) -> u8 {
-        self.0 >> WIDTH_SHIFT & 3
+        u8::from(self.0 & INVISIBLE == 0) + u8::from(self.is_wide())
+    }
+
+    #[inline(always)]
+    pub fn is_wide(self) -> bool {
+        self.0 & WIDE != 0
     }
 
     #[inline]
     fn kind(self) -> u8 {
-        self.0 & ((1 << WIDTH_SHIFT) - 1)
+        self.0 & KIND
     }
 
     #[inline]
@@ -97,12 +114,13 @@ impl Cluster {
         self.width
     }
 
-    pub fn is_closed(self) -> bool {
-        self.width == 0
+    #[inline]
+    pub fn may_take_a_base(self) -> bool {
+        FOLLOWERS[usize::from(self.last.kind())] & ((1 << HANGUL_L) - 1) != 0
     }
 
     /// The cluster with the next character in it, or `None` if that character starts a new cell.
-    #[inline]
+    #[inline(always)]
     pub fn join(self, next: Class) -> Option<Self> {
         if self.last.may_precede(next) {
             self.continue_with(next).or_else(|| self.absorb(next))
@@ -117,14 +135,14 @@ impl Cluster {
         (next.width() == 0).then_some(Self { first: Class(CONTROL), last: Class(CONTROL), ..self })
     }
 
-    #[inline]
+    #[inline(always)]
     fn continue_with(self, next: Class) -> Option<Self> {
         let first = self.first.kind();
         let alone = self.flags & Self::SEVERAL == 0;
         let emoji = matches!(first, EMOJI | PERSON);
         let settled = self.flags & Self::SETTLED != 0
-            || matches!(first, REGIONAL | HANGUL_L..=HANGUL_LVT)
-            || emoji && self.width == 2;
+            || matches!(first, HANGUL_LV..=REGIONAL)
+            || emoji && self.first.width() == 2;
         let (width, flags) = match next.kind() {
             EMOJI_SELECTOR if alone && (emoji || first == KEYCAP) => (2, Self::SETTLED),
             TEXT_SELECTOR if alone && self.first.0 & NARROWS != 0 => (1, Self::SETTLED),
