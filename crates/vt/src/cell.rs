@@ -67,6 +67,11 @@ impl Cell {
         Self::BLANK.with_style(self.style())
     }
 
+    /// This cell, as an ordinary blank if it is a filler.
+    pub fn as_text(self) -> Self {
+        Self(self.0 & !Self::IS_FILLER)
+    }
+
     /// This cell as text that a past frame has shown.
     pub fn seen(self) -> Self {
         Self(self.0 & !Self::FRESH)

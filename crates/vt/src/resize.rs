@@ -188,7 +188,7 @@ impl Flow {
                 let x = self.x + (column(mark) - at).min(width - 1);
                 mark.to = Some(Position { x, y: self.count(), pending_wrap: false });
             }
-            let cell = if cell.is_filler() { Cell::BLANK } else { cell.with_width(width as u8) };
+            let cell = cell.as_text().with_width(width as u8);
             self.row.import(self.x, cell, line);
             self.x += width;
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::cell::{Cell, MAX_CLUSTER};
+use crate::style::PLAIN;
 use crate::{Line, Style};
 
 /// How many styles, and how many bytes of clusters, a row may gather beyond twice those in use.
@@ -229,24 +230,45 @@ impl Row {
 
     /// Writes a character that belongs to another line.
     pub fn import(&mut self, x: usize, cell: Cell, from: Line<'_>) {
-        let mut cell = cell.with_style(self.intern(from.style_of(cell)));
-        if let Some(place) = cell.cluster() {
-            self.tidy_clusters();
-            cell = cell.with_cluster(self.clusters.len()..self.clusters.len() + place.len());
-            self.clusters.push_str(&from.clusters[place]);
-        }
+        self.tidy_clusters();
+        let cell = cell.with_style(self.intern(from.style_of(cell)));
+        let cell = self.with_own_cluster(cell, from);
         self.put(x, cell);
     }
 
+    #[inline(always)]
+    fn with_own_cluster(&mut self, cell: Cell, from: Line<'_>) -> Cell {
+        let Some(place) = cell.cluster() else { return cell };
+        let start = self.clusters.len();
+        self.clusters.push_str(&from.clusters[place]);
+        cell.with_cluster(start..self.clusters.len())
+    }
+
     /// Copies `columns` of another line to column `x`.
-    pub fn copy(&mut self, x: usize, from: Line<'_>, columns: Range<usize>) {
-        for (to, at) in (x..).zip(columns.clone()) {
-            let cell = from.raw(at);
-            if cell.is_tail() && at == columns.start || cell.width() == 2 && at + 1 == columns.end {
-                self.import(to, cell.emptied(), from);
-            } else if !cell.is_tail() {
-                self.import(to, cell, from);
+    pub fn copy(&mut self, mut x: usize, from: Line<'_>, columns: Range<usize>) {
+        let end = x + columns.len();
+        let stored = &from.cells[columns.start.min(from.cells.len())..columns.end.min(from.cells.len())];
+        let halves = [stored.first().filter(|cell| cell.is_tail()), stored.last().filter(|cell| cell.width() == 2)];
+        let whole = &stored[usize::from(halves[0].is_some())..stored.len() - usize::from(halves[1].is_some())];
+        if let Some(half) = halves[0] {
+            self.import(x, half.emptied(), from);
+            x += 1;
+        }
+        for run in whole.chunk_by(|a, b| a.style() == b.style()) {
+            self.tidy_clusters();
+            let style = self.intern(from.style_of(run[0]));
+            self.open(x..x + run.len());
+            for (at, cell) in (x..).zip(run) {
+                self.cells[at] = self.with_own_cluster(cell.with_style(style), from);
             }
+            x += run.len();
+        }
+        if let Some(half) = halves[1] {
+            self.import(x, half.emptied(), from);
+            x += 1;
+        }
+        if x < end {
+            self.erase(x..end, &PLAIN);
         }
     }
 
@@ -298,14 +320,19 @@ impl Row {
 
     /// Changes the style of each character that starts in `range`.
     pub fn restyle(&mut self, range: Range<usize>, change: impl Fn(&mut Style)) {
-        for x in range {
-            let cell = self.cell(x);
-            if !cell.is_tail() && !cell.is_filler() {
-                let mut style = self.line(0).style_of(cell).clone();
-                change(&mut style);
-                let number = self.intern(&style);
-                self.put(x, cell.with_style(number));
-            }
+        let whole = |x| x + usize::from(self.cell(x).is_tail());
+        let (mut x, end) = (whole(range.start), whole(range.end));
+        if x < end {
+            self.edit(x..end);
+        }
+        while x < end {
+            let first = self.cells[x];
+            let mut style = self.line(0).style_of(first).clone();
+            change(&mut style);
+            let len = self.cells[x..end].iter().take_while(|cell| cell.style() == first.style()).count();
+            let number = self.intern(&style);
+            self.cells[x..x + len].iter_mut().for_each(|cell| *cell = cell.as_text().with_style(number));
+            x += len;
         }
     }
 

@@ -123,6 +123,14 @@ impl Terminal {
         self.screen.saved = Some(saved);
     }
 
+    /// Scrolling takes away the full line that a saved cursor was about to wrap after.
+    #[inline(always)]
+    pub(super) fn forget_saved_wrap(&mut self) {
+        if let Some(saved) = &mut self.screen.saved {
+            saved.position.pending_wrap = false;
+        }
+    }
+
     pub(super) fn restore_cursor(&mut self) {
         let SavedCursor { position, pen, protected, charsets, origin } = self.screen.saved.clone().unwrap_or_default();
         self.pen = Style { link: self.pen.link.take(), ..pen };
@@ -130,8 +138,6 @@ impl Terminal {
         self.modes.set(Mode::Origin, origin);
         let Area { rows, columns } = self.addressable();
         self.set_cursor(position.x.clamp(columns.start, columns.end - 1), position.y.clamp(rows.start, rows.end - 1));
-        // If the text that filled the line has gone, there is nothing to wrap after.
-        let filled = self.screen.grid.row(self.cursor.y).line(self.cols).cells.len() >= self.right_limit();
-        self.cursor.pending_wrap = position.pending_wrap && filled && self.cursor.x + 1 == self.right_limit();
+        self.cursor.pending_wrap = position.pending_wrap && self.cursor.x + 1 == self.right_limit();
     }
 }

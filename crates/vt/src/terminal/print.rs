@@ -164,7 +164,7 @@ impl Terminal {
         let Some(joined) = cluster.join(class) else { return };
         row.tidy_clusters();
         let old = row.cell(x);
-        let Some(cell) = row.extended(if old.is_filler() { Cell::BLANK } else { old }, c) else { return };
+        let Some(cell) = row.extended(old.as_text(), c) else { return };
         if joined.width() == old.width() || self.cols == 1 {
             row.put(x, cell);
         } else if !just_written {

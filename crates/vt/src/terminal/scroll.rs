@@ -29,6 +29,7 @@ impl Terminal {
         if self.margins != self.whole_screen() {
             return self.remove_rows(self.margins.rows.clone(), 1, true);
         }
+        self.forget_saved_wrap();
         let keep = self.keeps_history();
         if !keep {
             self.before_losing(0..1, 0..self.cols);
@@ -84,6 +85,7 @@ impl Terminal {
     /// Moves `rows` up. With `keep`, rows that leave the top of the main screen go to the scrollback.
     fn remove_rows(&mut self, rows: Range<usize>, count: usize, keep: bool) {
         let count = count.min(rows.len());
+        self.forget_saved_wrap();
         let leaving = rows.start..rows.start + count;
         let whole_rows = self.margins.columns.len() == self.cols;
         if keep && whole_rows && rows.start == 0 && self.keeps_history() {
@@ -107,6 +109,7 @@ impl Terminal {
     /// Moves `rows` down.
     fn add_rows(&mut self, rows: Range<usize>, count: usize) {
         let count = count.min(rows.len());
+        self.forget_saved_wrap();
         self.before_losing(rows.end - count..rows.end, self.margins.columns.clone());
         self.unwrap_above(rows.start);
         if self.margins.columns.len() == self.cols {

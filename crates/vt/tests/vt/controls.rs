@@ -45,7 +45,7 @@ fn a_wrap_waits_for_the_next_character() {
             ("\x08f", "abcfe||"),
             ("\x1b[Kf", "abcdf||"),
             ("\x1b7\x1b[H\x1b8f", "abcde|f|"),
-            ("\x1b7\x1b[2K\x1b8f", "    f||"),
+            ("\x1b7\x1b[S\x1b8f", "    f||"),
             ("\x1b[?7lfg", "abcdg||"),
         ],
     );

@@ -67,6 +67,22 @@ fn pictures_are_compared_by_what_they_show() {
     assert!(!same("a", "\x1b[1ma") && !same("a", "a ") && !same("e\u{301}", "e\u{300}"));
 }
 
+/// Cases that the property tests have found.
+#[test]
+fn awkward_states_are_repainted_exactly() {
+    for (before, later) in [
+        ("中中中\x1b[$t", ""),
+        ("\x1b[44m\x1b[?1049h\x1b[u\x1b[2Jx", "\x1b[3Hy"),
+        ("\x1b[?69h\x1b[2;4sabcd\x1b7\r", "\x1b8e"),
+        ("abcde\x1b7\x1b[2K", "\x1b8f"),
+    ] {
+        let mut original = after(5, 3, before);
+        let copy = frame(5, 3, &(original.checkpoint().unwrap().to_ansi() + later));
+        original.write(later.as_bytes());
+        assert!(copy.same_picture(&original.frame()), "{before:?}");
+    }
+}
+
 #[test]
 fn there_is_no_checkpoint_inside_a_sequence() {
     assert!(after(5, 1, "\x1b[3").checkpoint().is_none());

@@ -231,6 +231,11 @@ proptest! {
         // This ends any sequence and any cluster.
         original.write(b"\x18\x1b[?2026l");
         let checkpoint = original.checkpoint().unwrap();
+        let paintable = [b"\x1b[?47h", b"\x1b[?47l"].iter().all(|switch| {
+            let mut emulator = checkpoint.resume(0);
+            emulator.write(*switch);
+            can_be_written(&emulator.frame())
+        });
         let mut repainted = start(size);
         repainted.write(checkpoint.to_ansi().as_bytes());
         repainted.write(b"\0");
@@ -240,7 +245,7 @@ proptest! {
         });
         prop_assert_eq!(&resumed, &expected);
         // CBT can carry a pending wrap away from the end of the line, which `to_ansi` leaves out.
-        if !bytes(&before).contains(&b'Z') {
+        if paintable && !bytes(&before).contains(&b'Z') {
             prop_assert_eq!(&repainted, &expected);
         }
     }

@@ -56,6 +56,11 @@ fn a_wide_character_that_is_cut_becomes_blanks() {
 }
 
 #[test]
+fn a_character_that_turns_narrow_leaves_a_plain_blank() {
+    assert_eq!(frame(3, 1, "\x1b[4m⌚\u{fe0e}").line(0).spans()[0].width, 1);
+}
+
+#[test]
 fn invalid_utf8_becomes_replacement_characters() {
     let bytes = b"a\xff\xc0\x80b\xe2\x94c\xed\xa0\x80\xf4\x90\x80\x80\xe0\x80\x80\x9bd and more\xf0\x9f";
     for piece in [1, 2, 100] {
