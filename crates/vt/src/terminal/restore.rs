@@ -4,9 +4,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::cursor::SavedCursor;
 use super::{Area, Screen, Terminal};
+use crate::Line;
 use crate::ansi::Painter;
 use crate::charset::Charsets;
 use crate::modes::{Mode, Modes};
+use crate::row::Row;
 use crate::style::PLAIN;
 use crate::tabs::Tabs;
 
@@ -42,13 +44,8 @@ impl Terminal {
             self.restore_screen(&mut out, main);
         }
         self.restore_settings(&mut out);
-        self.restore_cursor_state(
-            &mut out,
-            &self.screen,
-            &self.current_cursor(),
-            self.addressable(),
-            self.right_limit(),
-        );
+        let line = self.screen.grid.row(self.cursor.y).line(self.cols);
+        restore_cursor_state(&mut out, line, &self.current_cursor(), self.addressable(), self.right_limit());
         for (on, sequence) in [
             (self.insert, "\x1b[4h"),
             (self.guarded, if self.protected { "\x1bV" } else { "\x1bV\x1bW" }),
@@ -80,8 +77,6 @@ impl Terminal {
     }
 
     fn restore_screen(&self, out: &mut Painter, screen: &Screen) {
-        out.move_to(0, 0);
-        out.screen((0..self.rows).map(|y| screen.grid.row(y).line(self.cols)));
         if let Some(saved) = &screen.saved {
             // A wrap that was pending at a right margin needs that margin for a moment.
             let end = if saved.position.pending_wrap { saved.position.x + 1 } else { self.cols };
@@ -89,11 +84,13 @@ impl Terminal {
             if margin {
                 out.push(&format!("\x1b[?69h\x1b[1;{end}s"));
             }
-            self.restore_cursor_state(out, screen, saved, self.whole_screen(), end);
+            restore_cursor_state(out, Row::default().line(self.cols), saved, self.whole_screen(), end);
             out.push(if margin { "\x1b7\x1b[?69l" } else { "\x1b7" });
             out.pen(&PLAIN, false);
             reset_addressing(out);
         }
+        out.move_to(0, 0);
+        out.screen((0..self.rows).map(|y| screen.grid.row(y).line(self.cols)));
         for (depth, flags) in screen.keyboard.below.iter().chain([&screen.keyboard.flags]).enumerate() {
             match (depth, flags) {
                 (0, 0) => {}
@@ -125,29 +122,22 @@ impl Terminal {
             out.push(&format!("\x1b[>4;{}m", self.modify_other_keys));
         }
     }
+}
 
-    fn restore_cursor_state(
-        &self,
-        out: &mut Painter,
-        screen: &Screen,
-        cursor: &SavedCursor,
-        addressable: Area,
-        line_end: usize,
-    ) {
-        let (x, y) = (cursor.position.x, cursor.position.y);
-        let line = screen.grid.row(y).line(self.cols);
-        // Only writing the last character again leaves a wrap pending.
-        let rewrite = cursor.position.pending_wrap && x + 1 == line_end;
-        let x = x - usize::from(rewrite && line.raw(x).is_tail());
-        out.push(if cursor.origin { "\x1b[?6h" } else { "" });
-        out.move_to(x.saturating_sub(addressable.columns.start), y.saturating_sub(addressable.rows.start));
-        if rewrite {
-            out.glyph(line, x);
-        }
-        out.pen(&cursor.pen, cursor.protected);
-        if cursor.charsets != Charsets::default() {
-            restore_charsets(out, cursor.charsets);
-        }
+/// `line` is what the cursor's row holds at this point.
+fn restore_cursor_state(out: &mut Painter, line: Line<'_>, cursor: &SavedCursor, addressable: Area, line_end: usize) {
+    let (x, y) = (cursor.position.x, cursor.position.y);
+    // Only writing the last character again leaves a wrap pending.
+    let rewrite = cursor.position.pending_wrap && x + 1 == line_end;
+    let x = x - usize::from(rewrite && line.raw(x).is_tail());
+    out.push(if cursor.origin { "\x1b[?6h" } else { "" });
+    out.move_to(x.saturating_sub(addressable.columns.start), y.saturating_sub(addressable.rows.start));
+    if rewrite {
+        out.glyph(line, x);
+    }
+    out.pen(&cursor.pen, cursor.protected);
+    if cursor.charsets != Charsets::default() {
+        restore_charsets(out, cursor.charsets);
     }
 }
 
