@@ -2,6 +2,7 @@
 
 mod channel;
 mod job;
+pub mod offspring;
 mod os;
 mod pty;
 mod rest;
@@ -16,6 +17,6 @@ pub use nix::errno::Errno;
 pub use nix::sys::signal::Signal;
 pub use nix::unistd::Pid;
 pub use os::{MAX_LINE, Process};
-pub use pty::{LineEdit, Mode, Pty};
+pub use pty::{LineEdit, Mode, Pty, pass_output_unchanged};
 pub use rest::{Activity, Scan};
 pub use spawn::{Command, SpawnError};

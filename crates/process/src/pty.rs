@@ -10,7 +10,7 @@ use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::pty::Winsize;
 use nix::sys::stat::{self, fstat};
-use nix::sys::termios::{self, FlushArg, InputFlags, LocalFlags, SetArg, SpecialCharacterIndices as Char};
+use nix::sys::termios::{self, FlushArg, InputFlags, LocalFlags, OutputFlags, SetArg, SpecialCharacterIndices as Char};
 use nix::unistd::{Pid, tcgetpgrp};
 use parking_lot::Mutex;
 use tokio::io::Interest;
@@ -99,6 +99,14 @@ impl Pty {
         }
         scan.polls(self.device)
     }
+}
+
+/// Stops the host's own terminal from turning LF into CRLF, which Node's raw mode leaves on. Leaving raw mode
+/// undoes this.
+pub fn pass_output_unchanged() -> io::Result<()> {
+    let mut settings = termios::tcgetattr(io::stdin())?;
+    settings.output_flags.remove(OutputFlags::OPOST);
+    Ok(termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &settings)?)
 }
 
 /// The terminal's settings at one moment.

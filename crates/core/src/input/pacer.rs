@@ -1,0 +1,179 @@
+//! Waits until the program is at rest: it has read its input, its output is parsed, and no thread can run.
+
+use std::time::{Duration, Instant};
+
+use glasstty_process::{Activity, Mode, Pid, Scan};
+
+use super::Sink;
+use super::gaps::LastWrite;
+use super::line::Line;
+use crate::Session;
+use crate::reader::Drained;
+
+/// How much CPU time a program may use before it counts as one that never rests, and how long one that
+/// is asleep may take to start reading.
+const PATIENCE: Duration = Duration::from_secs(1);
+const SIGNAL_PATIENCE: Duration = Duration::from_millis(50);
+/// For each later line, where the system does not say whether the program reads.
+const BLIND_PATIENCE: Duration = Duration::from_millis(50);
+/// Where thread states are hidden, this long without using the CPU stands in for them.
+const BLIND_QUIET: Duration = Duration::from_millis(30);
+/// A small program answers sooner than the shortest sleep would end.
+const SPIN: Duration = Duration::from_micros(300);
+const MAX_PAUSE: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    /// The program has dealt with its input.
+    Rest,
+    /// And, in line mode, is waiting for more.
+    Reader,
+    /// And will not have it echoed behind its back, however long that takes.
+    Secret,
+    /// The kernel takes this key, so the program need not read.
+    Signal,
+}
+
+/// What the queue remembers from one write to the next.
+#[derive(Default)]
+pub(crate) struct Pacer {
+    pub(super) last: Option<LastWrite>,
+    pub(super) line: Line,
+    /// The program used up its patience, and has not been seen at rest since.
+    restless: bool,
+    type_ahead: Option<TypeAhead>,
+    /// The CPU time of a job whose threads are hidden, and since when it has stood there.
+    still_since: Option<(Duration, Instant)>,
+}
+
+/// Input no longer waits for a reader, until something changes.
+struct TypeAhead {
+    terminal: (Option<Mode>, Option<Pid>),
+    /// Whether the program has been given something that it could read.
+    offered: bool,
+}
+
+struct Look {
+    scan: Scan,
+    at_rest: bool,
+    unread: bool,
+    printing: bool,
+}
+
+impl Pacer {
+    /// No wait here is longer than `limit`, except that for a secret.
+    pub(super) async fn wait(&mut self, session: &Session, sink: &Sink, need: Need, limit: Duration) {
+        let Some(leader) = session.job.as_ref().map(|job| job.pid()) else { return };
+        let patience = limit.min(if need == Need::Signal { SIGNAL_PATIENCE } else { PATIENCE });
+        let started = Instant::now();
+        let (mut busy, mut neglected) = (Duration::ZERO, Duration::ZERO);
+        let mut previous: Option<(Instant, Duration)> = None;
+        loop {
+            let look = self.look(session, sink, leader);
+            let now = (Instant::now(), look.scan.cpu_time());
+            let (elapsed, used) = previous
+                .replace(now)
+                .map_or_else(Default::default, |(then, cpu)| (now.0 - then, now.1.saturating_sub(cpu)));
+            // CPU time, so that a loaded machine waits longer. A background job's flood has none to show.
+            busy += if look.printing && look.scan.activity != Activity::Running { elapsed } else { used.min(elapsed) };
+            if need == Need::Signal && (look.at_rest || busy >= patience) {
+                return;
+            }
+            self.restless = !look.at_rest && (self.restless || busy >= patience);
+            if look.at_rest || self.restless {
+                neglected += elapsed;
+                if self.is_ready(sink, &look, need, neglected, patience) {
+                    if let Some(last) = &mut self.last {
+                        last.note_read(started);
+                    }
+                    return;
+                }
+            }
+            let bounded = need != Need::Secret || neglected < patience;
+            if bounded && (look.at_rest || look.printing || !used.is_zero() || look.scan.activity == Activity::Hidden) {
+                session.input.note_progress();
+            }
+            pause(started.elapsed()).await;
+        }
+    }
+
+    pub(super) fn note_write(&mut self, last: LastWrite, line: Line) {
+        (self.last, self.line, self.still_since) = (Some(last), line, None);
+        self.type_ahead.iter_mut().for_each(|type_ahead| type_ahead.offered |= line.submitted);
+    }
+
+    fn look(&mut self, session: &Session, sink: &Sink, leader: Pid) -> Look {
+        let version = || session.state.lock().version;
+        let flooding = session.drain() == Drained::More;
+        let before = version();
+        // In this order: polling for input wakes the program's reader before its threads are examined.
+        let unread = session.input.replies.are_pending() | sink.has_unread();
+        let scan = Scan::take(leader);
+        // The program may be asleep halfway through a frame, or have just changed a mode.
+        session.drain();
+        let printing = flooding || version() != before;
+        let asleep = match scan.activity {
+            Activity::Running => false,
+            Activity::Asleep => true,
+            Activity::Hidden => {
+                let cpu = scan.cpu_time();
+                let since =
+                    self.still_since.filter(|(then, _)| *then == cpu).map_or_else(Instant::now, |(_, since)| since);
+                self.still_since = Some((cpu, since));
+                since.elapsed() >= BLIND_QUIET
+            }
+        };
+        Look { at_rest: asleep && !printing && scan.still_holds(), scan, unread, printing }
+    }
+
+    /// A program that waits on a timer is asleep too, and may turn raw mode on or echo off a moment later.
+    fn is_ready(&mut self, sink: &Sink, look: &Look, need: Need, neglected: Duration, mut patience: Duration) -> bool {
+        let mode = sink.mode();
+        let line_mode = mode.is_some_and(|mode| mode.is_line_mode());
+        let needs_reader = need != Need::Rest && line_mode && (look.at_rest || need == Need::Secret);
+        let reader = sink.pty().filter(|_| needs_reader).map_or(Some(true), |pty| pty.has_reader(&look.scan));
+        if !look.unread && reader == Some(true) {
+            if needs_reader || !line_mode {
+                self.type_ahead = None;
+            }
+            return true;
+        }
+        if need == Need::Secret && reader == Some(false) && mode.is_some_and(|mode| mode.echoes()) {
+            return false;
+        }
+        let terminal = (mode, sink.pty().and_then(|pty| pty.foreground()));
+        if let Some(earlier) =
+            self.type_ahead.as_ref().filter(|earlier| earlier.terminal == terminal && need != Need::Secret)
+        {
+            let consumed = earlier.offered && !look.unread;
+            if !consumed {
+                return true;
+            }
+            if reader.is_none() {
+                patience = patience.min(BLIND_PATIENCE);
+            }
+        }
+        let given_up = neglected >= patience;
+        if given_up {
+            self.type_ahead = Some(TypeAhead { terminal, offered: look.unread });
+        }
+        given_up
+    }
+}
+
+impl LastWrite {
+    fn note_read(&mut self, watched_since: Instant) {
+        // No one was looking when an old write was read, and any timer that it started has run out.
+        let old = watched_since.saturating_duration_since(self.written) > PATIENCE;
+        self.read.get_or_insert_with(|| if old { self.written } else { Instant::now() });
+    }
+}
+
+async fn pause(waited: Duration) {
+    if waited < SPIN {
+        std::thread::yield_now();
+        tokio::task::yield_now().await;
+    } else {
+        tokio::time::sleep((waited / 16).min(MAX_PAUSE)).await;
+    }
+}

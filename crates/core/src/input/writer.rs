@@ -1,0 +1,325 @@
+//! Delivers one request, once it has reached the head of the queue.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use glasstty_process::Mode;
+use glasstty_vt::Key;
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::timeout;
+
+use super::gaps::{LastWrite, Trailing};
+use super::pacer::{Need, Pacer};
+use super::request::Stroke;
+use super::{Request, Sink};
+use crate::journal::{EventKind, Sent};
+use crate::runtime::sleep_until;
+use crate::screen::search::Query;
+use crate::session::{Phase, State};
+use crate::{Error, Kind, Result, Session};
+
+/// A write that has made no progress for this long gives way to Ctrl+C.
+const STUCK: Duration = Duration::from_millis(100);
+/// A broken pipe comes a moment before the exit that caused it.
+const EXIT_LAG: Duration = Duration::from_millis(50);
+/// Between the keys of `pressUntil`. Ink paints at most every 34 ms.
+const MENU_QUIET: Duration = Duration::from_millis(45);
+const MENU_PATIENCE: Duration = Duration::from_millis(200);
+
+/// How far a request got. It outlives the delivery, which a timeout or an exit simply drops.
+#[derive(Default)]
+pub(super) struct Progress(Mutex<Reached>);
+
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    written: usize,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Queued,
+    Pacing,
+    AwaitingEchoOff,
+    AwaitingMouse,
+    Writing,
+    /// Everything that matters is written, so the program is free to exit.
+    Delivered,
+}
+
+impl Progress {
+    fn enter(&self, stage: Stage) {
+        let mut reached = self.0.lock();
+        if reached.stage != Stage::Delivered {
+            reached.stage = stage;
+        }
+    }
+
+    pub fn stall(&self, timeout: Duration) -> Error {
+        let waited = timeout.as_millis();
+        let cause = match self.0.lock().stage {
+            Stage::AwaitingMouse => {
+                return Error::new(
+                    Kind::Input,
+                    format!("the program did not turn mouse reporting on within {waited} ms"),
+                );
+            }
+            Stage::Queued => "earlier input is still waiting",
+            Stage::AwaitingEchoOff => "the program neither turned echo off nor began to read",
+            Stage::Writing => "the program is not reading its input",
+            Stage::Pacing | Stage::Delivered => "the program did not come to rest",
+        };
+        Error::new(Kind::Timeout, format!("timed out after {waited} ms without progress: {cause}"))
+    }
+
+    /// Adds how much was written, or forgives an ending that came after the delivery.
+    pub fn explain(&self, error: Error, request: &Request) -> Result<()> {
+        let Reached { written, stage } = *self.0.lock();
+        if stage == Stage::Delivered && matches!(error.kind, Kind::Exit | Kind::Closed) {
+            return Ok(());
+        }
+        let total = match &request.strokes[..] {
+            [Stroke::Bytes(bytes)] => format!(" of {}", bytes.len()),
+            _ => String::new(),
+        };
+        Err(Error {
+            message: format!("{} ({written}{total} bytes written)", error.message),
+            written: Some(written),
+            ..error
+        })
+    }
+}
+
+pub(super) struct Writer<'a> {
+    session: &'a Arc<Session>,
+    pacer: OwnedMutexGuard<Pacer>,
+    sink: Sink,
+    progress: &'a Progress,
+    action: u32,
+    timeout: Duration,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        session: &'a Arc<Session>,
+        pacer: OwnedMutexGuard<Pacer>,
+        progress: &'a Progress,
+        action: u32,
+        timeout: Duration,
+    ) -> Self {
+        let sink = session.sink.lock().clone();
+        session.input.note_progress();
+        Self { session, pacer, sink, progress, action, timeout }
+    }
+
+    pub async fn deliver(mut self, request: &Request) -> Result<()> {
+        let paced = self.session.input.pace.is_some() && !request.unpaced;
+        match &request.until {
+            Some(query) => self.repeat_until(&request.strokes[0], query).await?,
+            None => self.write_strokes(&request.strokes, paced).await?,
+        }
+        self.progress.enter(Stage::Delivered);
+        if paced && request.settle {
+            self.pace(Need::Rest).await;
+            self.session.state.lock().rhythm.note_rest();
+        } else if paced && self.pacer.last.is_some_and(|last| last.trailing == Trailing::Escape) {
+            self.time_escape_in_background();
+        }
+        Ok(())
+    }
+
+    async fn write_strokes(&mut self, strokes: &[Stroke], paced: bool) -> Result<()> {
+        for (index, stroke) in strokes.iter().enumerate() {
+            if index > 0 {
+                tokio::task::yield_now().await;
+            }
+            let secret = matches!(stroke, Stroke::Line { secret: true, .. });
+            if paced || secret {
+                self.await_turn(stroke, if secret { Need::Secret } else { Need::Reader }).await;
+            }
+            let follows_character = index > 0 && matches!(strokes[index - 1], Stroke::Character(_));
+            match stroke {
+                Stroke::Mouse(_) if index == 0 => self.await_mouse(paced).await,
+                Stroke::Character(_) if !follows_character => self.check_typed_line(&strokes[index..])?,
+                _ => {}
+            }
+            self.write_stroke(stroke, paced).await?;
+            if matches!(stroke, Stroke::Mouse(_)) {
+                // A program may well exit on the press of a click.
+                self.progress.enter(Stage::Delivered);
+            }
+        }
+        Ok(())
+    }
+
+    async fn write_stroke(&mut self, stroke: &Stroke, paced: bool) -> Result<()> {
+        let mode = self.sink.mode();
+        match stroke {
+            Stroke::ClosePipe => {
+                *self.session.sink.lock() = Sink::None("its stdin has been closed");
+                Ok(())
+            }
+            // A program in raw mode takes an Enter in the same read as part of a paste.
+            Stroke::Line { text, .. } if paced && !text.is_empty() && mode.is_some_and(|mode| !mode.is_line_mode()) => {
+                self.write(&Stroke::Bytes(text.as_bytes().to_vec()), mode).await?;
+                self.await_turn(&Stroke::enter(), Need::Reader).await;
+                self.write(&Stroke::Line { text: String::new(), secret: false }, self.sink.mode()).await
+            }
+            _ => self.write(stroke, mode).await,
+        }
+    }
+
+    /// Waits for rest, and for the gap after the last key.
+    async fn await_turn(&mut self, stroke: &Stroke, need: Need) {
+        if stroke.is_signal_key(self.session) {
+            self.pace(Need::Signal).await;
+            // The program may have turned signals off meanwhile.
+            if stroke.is_signal_key(self.session) {
+                return;
+            }
+        }
+        loop {
+            self.pace(need).await;
+            let (Some(pace), Some(last)) = (self.session.input.pace, self.pacer.last) else { return };
+            let by_clock = self.sink.mode().is_some_and(|mode| !mode.is_line_mode())
+                && !self.session.input_modes().kitty_keyboard();
+            let due = pace.next_write(last, stroke.is_enter(), by_clock, &self.session.state.lock().rhythm);
+            let now = Instant::now();
+            if due <= now {
+                return;
+            }
+            // An answer on the screen can bring the end of Escape's gap forward.
+            let due = if last.trailing == Trailing::Escape { due.min(now + Duration::from_millis(10)) } else { due };
+            *self.session.input.last_progress.lock() = due;
+            sleep_until(due).await;
+        }
+    }
+
+    async fn pace(&mut self, need: Need) {
+        self.progress.enter(if need == Need::Secret { Stage::AwaitingEchoOff } else { Stage::Pacing });
+        self.pacer.wait(self.session, &self.sink, need, self.timeout).await;
+    }
+
+    /// Escape's gap starts when it is read, so the queue stays held until that has been seen.
+    fn time_escape_in_background(self) {
+        let (session, Self { mut pacer, sink, timeout, .. }) = (self.session.clone(), self);
+        tokio::spawn(async move {
+            let over = |state: &mut State| (state.exit.is_some() || state.phase != Phase::Open).then_some(());
+            tokio::select! {
+                () = pacer.wait(&session, &sink, Need::Rest, timeout) => {}
+                () = session.until(&session.turned, over) => {}
+            }
+        });
+    }
+
+    async fn await_mouse(&mut self, paced: bool) {
+        if self.session.input_modes().mouse_reporting() {
+            return;
+        }
+        self.progress.enter(Stage::AwaitingMouse);
+        let reporting = |state: &mut State| state.screen.as_ref()?.input_modes().mouse_reporting().then_some(());
+        self.session.until(&self.session.changed, reporting).await;
+        if paced {
+            self.pace(Need::Reader).await;
+        }
+    }
+
+    /// Refuses a line that is too long before its first character, not halfway.
+    fn check_typed_line(&self, strokes: &[Stroke]) -> Result<()> {
+        let characters =
+            strokes.iter().map_while(|stroke| if let Stroke::Character(text) = stroke { Some(&**text) } else { None });
+        self.pacer.line.after(characters.collect::<String>().as_bytes(), self.sink.mode()).map(drop)
+    }
+
+    async fn repeat_until(&mut self, stroke: &Stroke, query: &Query) -> Result<()> {
+        let (session, limit) = (self.session, self.timeout);
+        let shows = || session.frame().is_ok_and(|frame| query.is_in(&frame));
+        let repeat = async {
+            loop {
+                self.await_turn(stroke, Need::Reader).await;
+                // A paint may still be on its way, and one key too many would pass the item.
+                let patience = Instant::now() + MENU_PATIENCE;
+                while !shows() {
+                    let last_event = session.state.lock().rhythm.last_event();
+                    let rested = self.pacer.last.and_then(|last| last.read);
+                    let quiet = last_event.max(rested).map_or(patience, |last| (last + MENU_QUIET).min(patience));
+                    if quiet <= Instant::now() {
+                        break;
+                    }
+                    let _ = tokio::time::timeout_at(quiet.into(), session.changed.notified()).await;
+                }
+                self.pace(Need::Rest).await;
+                if shows() {
+                    return Ok(());
+                }
+                self.write_stroke(stroke, true).await?;
+            }
+        };
+        let gave_up = || {
+            Err(Error::new(Kind::Timeout, format!("timed out after {} ms: the text never showed", limit.as_millis())))
+        };
+        timeout(limit, repeat).await.unwrap_or_else(|_| gave_up())
+    }
+
+    async fn write(&mut self, stroke: &Stroke, mode: Option<Mode>) -> Result<()> {
+        let (session, modes) = (self.session, self.session.input_modes());
+        let ending = session.input.line_ending.as_deref().map(str::as_bytes);
+        let enter = self.sink.pty().is_none().then(|| ending.unwrap_or(b"\n"));
+        let newline = ending.or(enter).map_or_else(|| Key::typed('\r').encode(&modes), <[u8]>::to_vec);
+        let bytes = stroke.encode(&modes, &newline, enter)?;
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let line = self.pacer.line.after(&bytes, mode)?;
+        if let Some(pty) = self.sink.pty().filter(|pty| stroke.is_signal_key(session) && pty.has_unread()) {
+            // The kernel would discard that input anyway, and behind a full terminal the key never reaches it.
+            pty.discard_unread();
+        }
+        self.progress.enter(Stage::Writing);
+        let _wire = session.input.wire.lock().await;
+        let sent = Sent::new(self.action, &bytes, stroke.meaning(), self.sink.asks_for_password(mode));
+        session.note(EventKind::Sent(Arc::new(sent)));
+        session.state.lock().rhythm.note_input();
+        self.pacer.note_write(LastWrite { trailing: Trailing::of(&bytes), written: Instant::now(), read: None }, line);
+
+        let mut rest = &bytes[..];
+        loop {
+            let count = tokio::select! {
+                biased;
+                result = self.sink.write(rest) => result,
+                () = self.interrupted() => return Err(Error::new(Kind::Input, "the program was not reading, and the input was discarded for Ctrl+C")),
+            };
+            let count = match count {
+                Ok(count) => count,
+                Err(cause) => return Err(self.write_failure(&cause).await),
+            };
+            self.progress.0.lock().written += count;
+            session.input.note_progress();
+            rest = &rest[count..];
+            if rest.is_empty() {
+                return Ok(());
+            }
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Resolves when this write is stuck and a key that makes a signal waits behind it.
+    async fn interrupted(&self) {
+        let session = self.session;
+        tokio::time::sleep(STUCK).await;
+        session.until(&session.turned, |_| (session.input.interrupts.load(Ordering::Relaxed) > 0).then_some(())).await;
+    }
+
+    async fn write_failure(&self, cause: &std::io::Error) -> Error {
+        if cause.kind() != std::io::ErrorKind::BrokenPipe {
+            let kind = if self.session.job.is_none() && self.session.eof() { Kind::Exit } else { Kind::Input };
+            return Error::new(kind, format!("cannot write: {cause}"));
+        }
+        // If the program has exited, the queue reports that first.
+        tokio::time::sleep(EXIT_LAG).await;
+        Error::new(Kind::Input, "the program has closed its input").with_code("EPIPE")
+    }
+}

@@ -1,0 +1,212 @@
+//! What the user did, in order: the source of transcripts, traces and the inputs in an error.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::screen::search::Rect;
+use crate::secrets::{REDACTED, Secrets};
+
+/// The oldest events are dropped beyond this many bytes.
+const MAX_WEIGHT: usize = 8 * 1024 * 1024;
+/// Only this much of one write is remembered.
+const MAX_INPUT: usize = 1024 * 1024;
+
+#[derive(Clone)]
+pub struct Event {
+    pub at: Duration,
+    /// How much output had arrived.
+    pub offset: u64,
+    pub kind: EventKind,
+}
+
+#[derive(Clone)]
+pub enum EventKind {
+    /// A public call began. The title of a call that sends leaves out what it sends.
+    Began {
+        action: u32,
+        title: Arc<str>,
+    },
+    /// `area` is the match or the click.
+    Ended {
+        action: u32,
+        error: Option<Arc<str>>,
+        area: Option<Rect>,
+    },
+    Sent(Arc<Sent>),
+    Matched(Arc<str>),
+    Marked,
+}
+
+/// One write.
+pub struct Sent {
+    pub action: u32,
+    pub bytes: Vec<u8>,
+    pub meaning: Meaning,
+    /// Written at a password prompt: the program had turned echo off and stayed in line mode.
+    pub password: bool,
+}
+
+#[derive(Clone)]
+pub enum Meaning {
+    /// The bytes speak for themselves.
+    Bytes,
+    /// Typed or pasted text, whatever bytes the program's modes made of it.
+    Text(String),
+    /// A key or a mouse event, by name.
+    Named(String),
+}
+
+/// A write as it may be shown.
+pub struct Shown {
+    pub at: Duration,
+    pub offset: u64,
+    pub action: u32,
+    /// The text, or the name of the key. A secret's first write has a placeholder, and its others are empty.
+    pub label: String,
+    pub named: bool,
+    /// The bytes as text; for a secret, the same as `label`.
+    pub data: String,
+    pub secret: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Journal {
+    events: VecDeque<Event>,
+    weight: usize,
+    dropped: u64,
+}
+
+impl Sent {
+    pub(crate) fn new(action: u32, bytes: &[u8], meaning: Meaning, password: bool) -> Self {
+        let meaning = if bytes.len() > MAX_INPUT { Meaning::Bytes } else { meaning };
+        Self { action, bytes: bytes[..bytes.len().min(MAX_INPUT)].to_vec(), meaning, password }
+    }
+
+    /// What this adds to the text that the user is entering.
+    fn text(&self) -> std::borrow::Cow<'_, str> {
+        match &self.meaning {
+            Meaning::Text(text) => text.into(),
+            Meaning::Bytes | Meaning::Named(_) => String::from_utf8_lossy(&self.bytes),
+        }
+    }
+}
+
+impl Event {
+    fn weight(&self) -> usize {
+        2 * size_of::<Self>()
+            + match &self.kind {
+                EventKind::Began { title: text, .. }
+                | EventKind::Ended { error: Some(text), .. }
+                | EventKind::Matched(text) => text.len(),
+                EventKind::Sent(sent) => size_of::<Sent>() + 2 * sent.bytes.len(),
+                EventKind::Ended { .. } | EventKind::Marked => 0,
+            }
+    }
+}
+
+impl Journal {
+    pub(crate) fn push(&mut self, event: Event) {
+        self.weight += event.weight();
+        self.events.push_back(event);
+        while self.weight > MAX_WEIGHT
+            && let Some(oldest) = self.events.pop_front()
+        {
+            self.weight -= oldest.weight();
+            self.dropped += 1;
+        }
+    }
+
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.events.iter()
+    }
+
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    pub fn memory(&self) -> usize {
+        self.weight
+    }
+
+    fn writes(&self) -> impl Iterator<Item = (&Event, &Sent)> {
+        self.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Sent(sent) => Some((event, &**sent)),
+            _ => None,
+        })
+    }
+
+    /// The lines that were entered at password prompts.
+    pub fn passwords(&self) -> Vec<String> {
+        let entered: String =
+            self.writes().map(|(_, sent)| if sent.password { sent.text() } else { "\n".into() }).collect();
+        let corrected = |line: &str| {
+            line.chars().fold(String::new(), |mut text, key| {
+                if key == '\x7f' {
+                    text.pop();
+                } else {
+                    text.push(key);
+                }
+                text
+            })
+        };
+        entered.split(['\r', '\n']).map(corrected).filter(|line| !line.is_empty()).collect()
+    }
+
+    /// Every write. Secrets are sought in all of them together, since one may have been typed key by key.
+    pub fn inputs(&self, secrets: &Secrets) -> Vec<Shown> {
+        // Enter ends a line for a secret's pattern, and has the same length.
+        let entered: String = self.writes().map(|(_, sent)| sent.text().replace('\r', "\n")).collect();
+        let mut hidden = secrets.locate(entered.as_bytes()).into_iter().peekable();
+        let (mut start, mut in_password) = (0, false);
+        let show = |(event, sent): (&Event, &Sent)| {
+            let text = sent.text();
+            let end = start + text.len();
+            let (mut label, mut kept, mut secret) = (String::new(), start, false);
+            while let Some(range) = hidden.peek().filter(|range| range.start < end).cloned() {
+                if range.start >= start {
+                    label += &text[kept - start..range.start - start];
+                    label += REDACTED;
+                }
+                (kept, secret) = (range.end.min(end), true);
+                if range.end > end {
+                    break;
+                }
+                hidden.next();
+            }
+            label += &text[kept - start..];
+            start = end;
+
+            let line = text.trim_end_matches(['\r', '\n']);
+            if sent.password && !line.is_empty() {
+                (label, secret) = ([if in_password { "" } else { REDACTED }, &text[line.len()..]].concat(), true);
+            }
+            in_password = sent.password && line.len() == text.len();
+
+            let data = if secret { label.clone() } else { String::from_utf8_lossy(&sent.bytes).into_owned() };
+            let (label, named) = match &sent.meaning {
+                Meaning::Named(name) if !secret => (name.clone(), true),
+                _ => (label, false),
+            };
+            Shown { at: event.at, offset: event.offset, action: sent.action, label, named, data, secret }
+        };
+        self.writes().map(show).collect()
+    }
+}
+
+/// Joins the keys of each call that typed text, so that it reads as the user wrote it.
+pub fn join_typing(inputs: Vec<Shown>) -> Vec<Shown> {
+    let mut joined: Vec<Shown> = Vec::new();
+    for input in inputs {
+        match joined.last_mut() {
+            Some(last) if last.action == input.action && !last.named && !input.named => {
+                last.label += &input.label;
+                last.data += &input.data;
+                last.secret |= input.secret;
+            }
+            _ if input.label.is_empty() => {}
+            _ => joined.push(input),
+        }
+    }
+    joined
+}

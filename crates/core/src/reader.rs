@@ -1,0 +1,138 @@
+//! Moves output into the recording and the screen, without ever waiting for JavaScript.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glasstty_process::Channel;
+
+use crate::session::{Phase, State};
+use crate::{Error, Session};
+
+const READ_SIZE: usize = 64 * 1024;
+/// What one session may read before it lets others run.
+const TURN: usize = 64 * 1024;
+/// More than any pipe or pty holds, so only a background job that keeps writing reaches it.
+const FINAL_DRAIN: usize = 1024 * 1024 + READ_SIZE;
+/// The end of a pipe comes a moment before the exit that caused it.
+const EXIT_LAG: Duration = Duration::from_millis(50);
+const REOPEN_POLL: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Drained {
+    /// Nothing more has arrived.
+    Dry,
+    /// The budget ran out first.
+    More,
+    /// No one holds the other end.
+    Ended,
+}
+
+impl Session {
+    pub(crate) fn start_reader(self: &Arc<Self>, source: Arc<Channel>) {
+        *self.source.lock() = Some(source.clone());
+        *self.reader.lock() = Some(tokio::spawn(self.clone().read(source)));
+    }
+
+    async fn read(self: Arc<Self>, source: Arc<Channel>) {
+        let terminal = self.sink.lock().pty().is_some();
+        loop {
+            self.room().await;
+            let Ok(mut ready) = source.readable().await else { break };
+            match self.read_up_to(TURN) {
+                Drained::Dry => ready.clear_ready(),
+                Drained::More => tokio::task::yield_now().await,
+                // After a hang-up, a program that still runs can open its terminal again.
+                Drained::Ended if terminal && self.exit().is_none() && !self.eof() => {
+                    let _ = tokio::time::timeout(REOPEN_POLL, self.exited()).await;
+                }
+                Drained::Ended => break,
+            }
+        }
+        if self.job.is_some() {
+            let _ = tokio::time::timeout(EXIT_LAG, self.exited()).await;
+        }
+        self.end_output(None);
+    }
+
+    /// Reads what has arrived, unless a tap is too far behind.
+    pub(crate) fn drain(&self) -> Drained {
+        if self.is_behind() { Drained::Dry } else { self.read_up_to(TURN) }
+    }
+
+    /// Reads all that a program that has exited can have written.
+    pub(crate) fn drain_all(&self) -> Drained {
+        self.read_up_to(FINAL_DRAIN)
+    }
+
+    fn read_up_to(&self, budget: usize) -> Drained {
+        thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_SIZE]));
+        let mut source = self.source.lock();
+        let Some(channel) = &*source else { return Drained::Ended };
+        let read = |buffer: &mut Vec<u8>| {
+            let mut total = 0;
+            while total < budget {
+                match channel.try_read(buffer).map_err(|error| error.to_string())? {
+                    None => return Ok(Drained::Dry),
+                    Some(0) => return Ok(Drained::Ended),
+                    Some(count) => {
+                        catch_unwind(AssertUnwindSafe(|| self.feed(&buffer[..count])))
+                            .map_err(|panic| Error::panic(&*panic).message)?;
+                        total += count;
+                    }
+                }
+            }
+            Ok(Drained::More)
+        };
+        BUFFER.with_borrow_mut(read).unwrap_or_else(|fault| {
+            *source = None;
+            drop(source);
+            self.end_output(Some(fault));
+            Drained::Ended
+        })
+    }
+
+    /// Takes in output.
+    pub fn feed(&self, bytes: &[u8]) {
+        let now = Instant::now();
+        let mut guard = self.state.lock();
+        let state = &mut *guard;
+        if state.eof || bytes.is_empty() {
+            return;
+        }
+        let checkpoint = || state.screen.as_mut()?.checkpoint();
+        state.recording.push(bytes, now - self.started, state.holds.oldest(), checkpoint);
+        state.rhythm.note_output(now);
+        state.version += 1;
+        if let Some(screen) = &mut state.screen {
+            self.input.replies.queue(screen.write(bytes));
+        }
+        drop(guard);
+        self.changed.notify_waiters();
+    }
+
+    /// Says that no more output will come, and why if that is a failure.
+    pub fn end_output(&self, fault: Option<String>) {
+        self.turn(|state| {
+            if !std::mem::replace(&mut state.eof, true) {
+                state.fault = fault;
+                state.screen.iter_mut().for_each(|screen| screen.finish());
+            }
+        });
+        self.source.lock().take();
+    }
+
+    /// Whether reading should pause, because more output would push out some that is still needed.
+    pub fn is_behind(&self) -> bool {
+        let state = self.state.lock();
+        state.holds.is_behind(state.recording.end())
+    }
+
+    /// Waits until reading may go on.
+    pub async fn room(&self) {
+        // A program that is being closed must be able to finish writing.
+        let free = |state: &mut State| state.phase != Phase::Open || !state.holds.is_behind(state.recording.end());
+        self.until(&self.turned, |state| free(state).then_some(())).await;
+    }
+}

@@ -1,0 +1,202 @@
+//! Past frames, made by replaying the recording, so that they never depend on how reads fell.
+
+use std::collections::VecDeque;
+
+use glasstty_vt::{Config, Emulator, Frame};
+
+use super::same_cells;
+use super::search::Query;
+use crate::recording::{Origin, Recording};
+use crate::{Error, Result, Session};
+
+/// So little that the lines which scroll away in one step are all still in the scrollback after it.
+const STEP: u64 = 2048;
+const SEARCH_SCROLLBACK: usize = 8192;
+
+pub struct Replay {
+    emulator: Emulator,
+    offset: u64,
+    next_resize: u64,
+}
+
+impl Replay {
+    pub fn new(origin: &Origin, config: &Config) -> Self {
+        let emulator = origin
+            .screen
+            .as_ref()
+            .map_or_else(|| Emulator::new(config.clone()), |screen| screen.resume(config.scrollback));
+        Self { emulator, offset: origin.offset, next_resize: origin.resize }
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn frame(&mut self) -> Frame {
+        self.emulator.frame()
+    }
+
+    /// Replays up to `end`, and reports each frame that ends on the way, with its offset.
+    pub fn advance(&mut self, recording: &Recording, end: u64, mut on_frame: Option<&mut dyn FnMut(u64, Frame)>) {
+        for resize in recording.resizes(self.next_resize).take_while(|resize| resize.offset <= end) {
+            self.write(recording, resize.offset, &mut on_frame);
+            self.emulator.resize(resize.cols, resize.rows, resize.anchor);
+            self.next_resize = resize.number + 1;
+        }
+        self.write(recording, end, &mut on_frame);
+    }
+
+    fn write(&mut self, recording: &Recording, end: u64, on_frame: &mut Option<&mut dyn FnMut(u64, Frame)>) {
+        for bytes in recording.slices(self.offset..end) {
+            match on_frame {
+                Some(on_frame) => {
+                    self.emulator.write_frames(bytes, |index, frame| on_frame(self.offset + index as u64, frame))
+                }
+                None => self.emulator.write(bytes),
+            }
+            self.offset += bytes.len() as u64;
+        }
+        self.emulator.take_replies();
+    }
+}
+
+/// A replay that reports only what the program showed after a mark.
+struct Since {
+    replay: Replay,
+    /// What stood on the screen at the mark. It ends after the mark, but was not shown after it.
+    stale: Option<Frame>,
+    dropped: bool,
+}
+
+impl Since {
+    fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64) -> Self {
+        let mut replay = Replay::new(origin, config);
+        let dropped = origin.offset > mark;
+        replay.advance(recording, mark.max(origin.offset), None);
+        Self { stale: (mark > 0 && !dropped).then(|| replay.frame()), replay, dropped }
+    }
+
+    fn advance(&mut self, recording: &Recording, end: u64, mut on_frame: impl FnMut(Frame)) {
+        let mut report = |_, frame| {
+            if !self.stale.take().is_some_and(|stale| same_cells(&stale, &frame)) {
+                on_frame(frame);
+            }
+        };
+        self.replay.advance(recording, end, Some(&mut report));
+    }
+}
+
+/// A session's past at one moment, ready to be replayed on another thread.
+pub struct Past {
+    recording: Recording,
+    config: Config,
+    latest: Frame,
+}
+
+impl Session {
+    pub fn screen_past(&self) -> Result<Past> {
+        let mut state = self.state.lock();
+        let recording = state.recording.clone();
+        let past = state.screen.as_mut().map(|screen| Past {
+            recording,
+            config: screen.config().clone(),
+            latest: screen.frame(),
+        });
+        past.ok_or_else(Error::no_screen)
+    }
+}
+
+impl Past {
+    /// The terminal as it was opened.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The last `count` frames since `mark`, oldest first.
+    pub fn frames(&self, mark: u64, count: usize) -> Vec<Frame> {
+        // From the earliest origin, so that each frame has its scrollback.
+        let mut since = Since::new(&self.recording, &self.config, &self.recording.origin(0), mark);
+        let mut frames = VecDeque::new();
+        let keep = |frames: &mut VecDeque<Frame>, frame| {
+            frames.push_back(frame);
+            if frames.len() > count {
+                frames.pop_front();
+            }
+        };
+        since.advance(&self.recording, self.recording.end(), |frame| keep(&mut frames, frame));
+        if frames.back().is_none_or(|last| !same_cells(last, &self.latest)) {
+            keep(&mut frames, self.latest.clone());
+        }
+        frames.into()
+    }
+
+    /// Whether `query` was shown in about the last `bytes` of output.
+    pub(crate) fn showed_lately(&self, query: &Query, bytes: u64) -> bool {
+        let mark = self.recording.origin(self.recording.end().saturating_sub(bytes)).offset;
+        Sighting::new(query.clone(), mark).search(self).shown
+    }
+}
+
+/// Looks for text in every frame and in every line that scrolled away, replaying each byte only once.
+pub struct Sighting {
+    query: Query,
+    mark: u64,
+    since: Option<Since>,
+    /// How many lines had scrolled away at the mark, and how many have been searched.
+    scrolled: (u64, u64),
+    verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Verdict {
+    pub shown: bool,
+    /// Some of the history is gone, so absence proves nothing.
+    pub dropped: bool,
+}
+
+impl Sighting {
+    pub fn new(query: Query, mark: u64) -> Self {
+        Self { query, mark, since: None, scrolled: (0, 0), verdict: Verdict::default() }
+    }
+
+    pub fn search(&mut self, past: &Past) -> Verdict {
+        let Past { recording, config, latest } = past;
+        let Self { query, mark, since, scrolled, verdict } = self;
+        verdict.shown |= query.is_in_rows(latest, query.screen_rows(latest));
+        if verdict.shown {
+            return *verdict;
+        }
+        if since.as_ref().is_some_and(|since| since.replay.offset() < recording.origin(0).offset) {
+            *since = None;
+        }
+        let since = since.get_or_insert_with(|| {
+            let config = Config { scrollback: SEARCH_SCROLLBACK, ..config.clone() };
+            let mut since = Since::new(recording, &config, &recording.origin(*mark), *mark);
+            let at_mark = since.replay.frame().scrolled();
+            *scrolled = (at_mark, at_mark);
+            verdict.dropped |= since.dropped;
+            since
+        });
+        // A match may begin in lines that were searched before, so a screenful of those is searched again.
+        let mut search = |frame: &Frame, whole: bool| {
+            let (fresh, since_mark) =
+                (frame.scrolled().saturating_sub(scrolled.1), frame.scrolled().saturating_sub(scrolled.0));
+            scrolled.1 = scrolled.1.max(frame.scrolled());
+            let lines = if fresh == 0 || query.within.is_some() {
+                0
+            } else {
+                (fresh + u64::from(frame.rows())).min(since_mark)
+            };
+            let (top, screen) = (-((lines as usize).min(frame.scrollback_len()) as isize), query.screen_rows(frame));
+            query.is_in_rows(frame, if whole { screen.start + top..screen.end } else { top..0 })
+        };
+        loop {
+            let end = recording.end().min(since.replay.offset() + STEP);
+            since.advance(recording, end, |frame| verdict.shown = verdict.shown || search(&frame, true));
+            verdict.shown = verdict.shown || search(&since.replay.frame(), end == recording.end());
+            if verdict.shown || end == recording.end() {
+                return *verdict;
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Finds text on a frame.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glasstty_vt::Frame;
+use serde::{Deserialize, Serialize};
+
+use super::style::StyleFilter;
+use super::{Blanks, ScreenText};
+use crate::pattern::{Hit, Needle};
+
+/// In cells. Rows of the scrollback have a negative `y`.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+pub struct Rect {
+    pub x: u16,
+    pub y: isize,
+    pub width: u16,
+    pub height: usize,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Query {
+    pub needle: Needle,
+    pub style: Option<StyleFilter>,
+    pub within: Option<Rect>,
+    #[serde(default)]
+    pub scrollback: bool,
+    #[serde(default)]
+    pub normalize_whitespace: bool,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    pub text: String,
+    pub groups: BTreeMap<String, Option<String>>,
+    #[serde(rename = "box")]
+    pub area: Rect,
+    /// The middle of its first row, where a click lands.
+    pub target: (u16, isize),
+    #[serde(skip)]
+    pub cells: Vec<(isize, Range<u16>)>,
+}
+
+impl From<Needle> for Query {
+    fn from(needle: Needle) -> Self {
+        Self { needle, style: None, within: None, scrollback: false, normalize_whitespace: false }
+    }
+}
+
+impl Query {
+    pub fn is_in(&self, frame: &Frame) -> bool {
+        self.is_in_rows(frame, self.rows(frame))
+    }
+
+    pub(crate) fn is_in_rows(&self, frame: &Frame, rows: Range<isize>) -> bool {
+        self.readings().iter().any(|&blanks| !self.find_in(frame, rows.clone(), blanks, 1).is_empty())
+    }
+
+    /// The first `limit` matches, in reading order.
+    pub fn find(&self, frame: &Frame, limit: usize) -> Vec<Found> {
+        let mut all: Vec<Found> = Vec::new();
+        for &blanks in self.readings() {
+            let mut more = self.find_in(frame, self.rows(frame), blanks, limit);
+            more.retain(|found| {
+                let next =
+                    all.partition_point(|earlier| earlier.end() <= found.start() && earlier.start() != found.start());
+                all.get(next).is_none_or(|earlier| earlier.start() >= found.end() && earlier.start() != found.start())
+            });
+            all.append(&mut more);
+            all.sort_by_key(Found::start);
+        }
+        all.truncate(limit);
+        all
+    }
+
+    /// At most `limit` matches from number `first` on, which counts from the end if it is negative.
+    pub fn select(&self, frame: &Frame, first: isize, limit: usize) -> Vec<Found> {
+        let all = self.find(frame, usize::try_from(first).map_or(usize::MAX, |first| first.saturating_add(limit)));
+        let skipped = if first < 0 { all.len().checked_add_signed(first).unwrap_or(all.len()) } else { first as usize };
+        all.into_iter().skip(skipped).take(limit).collect()
+    }
+
+    /// A row may be read with or without the blanks at its end: `"Name: "`, `/\$ $/m` and `/done$/m` should all match.
+    fn readings(&self) -> &'static [Blanks] {
+        match &self.needle {
+            Needle::Text(text) if !text.ends_with(' ') && !text.contains(" \n") => &[Blanks::None],
+            _ => &[Blanks::None, Blanks::BeforeCursor, Blanks::All],
+        }
+    }
+
+    fn rows(&self, frame: &Frame) -> Range<isize> {
+        self.rows_from(frame, if self.scrollback { -(frame.scrollback_len() as isize) } else { 0 })
+    }
+
+    pub(crate) fn screen_rows(&self, frame: &Frame) -> Range<isize> {
+        self.rows_from(frame, 0)
+    }
+
+    fn rows_from(&self, frame: &Frame, top: isize) -> Range<isize> {
+        let bottom = frame.rows() as isize;
+        self.within.map_or(top..bottom, |area| area.y.max(top)..area.y.saturating_add_unsigned(area.height).min(bottom))
+    }
+
+    fn find_in(&self, frame: &Frame, rows: Range<isize>, blanks: Blanks, limit: usize) -> Vec<Found> {
+        let columns = self.within.map_or(0..frame.cols(), |area| area.x..area.x.saturating_add(area.width));
+        let screen = ScreenText::new(frame, rows, columns, blanks);
+        let collapsed = self.normalize_whitespace.then(|| Collapsed::new(&screen.text));
+        let text = collapsed.as_ref().map_or(&screen.text, |collapsed| &collapsed.text);
+        let normal_needle = match &self.needle {
+            Needle::Text(literal) if self.normalize_whitespace => {
+                Some(Needle::Text(Collapsed::new(literal.trim()).text))
+            }
+            _ => None,
+        };
+        let accept = |hit: &Hit| {
+            let range = collapsed.as_ref().map_or(hit.range.clone(), |collapsed| collapsed.original(&hit.range));
+            let styled = self.style.as_ref().is_none_or(|style| has_style(&screen, range.clone(), style));
+            styled.then(|| Found::new(text, hit, screen.cells(range)))
+        };
+        // What covers no cell has no place, so it is found once at most.
+        let mut placeless = 0;
+        let found = normal_needle.as_ref().unwrap_or(&self.needle).find_all(text, accept).filter(|found| {
+            placeless += usize::from(found.cells.is_empty());
+            !found.cells.is_empty() || (placeless == 1 && blanks == Blanks::None)
+        });
+        found.take(limit).collect()
+    }
+}
+
+/// The blanks between words do not count, since programs often leave them unstyled.
+fn has_style(screen: &ScreenText, range: Range<usize>, style: &StyleFilter) -> bool {
+    let only_blanks = screen.text.as_bytes()[range.clone()].trim_ascii().is_empty();
+    let mut all = true;
+    screen.each_glyph(range, |_, glyph| all &= (glyph.text() == " " && !only_blanks) || style.accepts(glyph.style));
+    all
+}
+
+impl Found {
+    fn new(text: &str, hit: &Hit, cells: Vec<(isize, Range<u16>)>) -> Self {
+        let (mut area, mut target) = Default::default();
+        if let (Some((top, first)), Some((bottom, _))) = (cells.first(), cells.last()) {
+            let (left, right) =
+                cells.iter().fold((u16::MAX, 0), |(left, right), (_, run)| (left.min(run.start), right.max(run.end)));
+            area = Rect { x: left, y: *top, width: right - left, height: bottom.abs_diff(*top) + 1 };
+            target = (first.start + (first.end - first.start - 1) / 2, *top);
+        }
+        Self { text: text[hit.range.clone()].to_owned(), groups: hit.captures(text).groups, area, target, cells }
+    }
+
+    fn start(&self) -> (isize, u16) {
+        self.cells.first().map_or((isize::MIN, 0), |(y, run)| (*y, run.start))
+    }
+
+    fn end(&self) -> (isize, u16) {
+        self.cells.last().map_or((isize::MIN, 0), |(y, run)| (*y, run.end))
+    }
+}
+
+/// Text with each run of white space as one space.
+struct Collapsed {
+    text: String,
+    /// From each of these offsets in `text` on, the original is this much further.
+    shifts: Vec<(usize, usize)>,
+}
+
+impl Collapsed {
+    fn new(original: &str) -> Self {
+        let (mut text, mut shifts) = (String::with_capacity(original.len()), vec![(0, 0)]);
+        for (offset, character) in original.char_indices() {
+            if !character.is_whitespace() {
+                if shifts.last().is_some_and(|(_, shift)| text.len() + shift != offset) {
+                    shifts.push((text.len(), offset - text.len()));
+                }
+                text.push(character);
+            } else if !text.ends_with(' ') {
+                text.push(' ');
+            }
+        }
+        Self { text, shifts }
+    }
+
+    fn original(&self, range: &Range<usize>) -> Range<usize> {
+        let shift = |offset| self.shifts[self.shifts.partition_point(|(from, _)| *from <= offset) - 1].1;
+        range.start + shift(range.start)..range.end + shift(range.end.saturating_sub(1).max(range.start))
+    }
+}

@@ -1,0 +1,212 @@
+//! One call of `expect`, `check` or `waitForOutput`.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::SharedView;
+use super::holds::{Hold, TAP_SLACK};
+use super::scan::{Found, Haystack, Pattern};
+use super::view::View;
+use crate::Session;
+use crate::journal::EventKind;
+use crate::pattern::Captures;
+
+/// A longer `after` is copied only if it is read, or taking a large buffer line by line would be quadratic.
+const EAGER_AFTER: u64 = 4096;
+const LINE_BATCHES: Range<usize> = 8..4096;
+
+#[derive(Deserialize)]
+pub struct ExpectOptions {
+    patterns: Vec<Pattern>,
+    raw: bool,
+    window: usize,
+    consume: bool,
+    /// Search all the output from this mark on, and not the buffer.
+    since: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct Match {
+    index: usize,
+    text: String,
+    #[serde(flatten)]
+    captures: Captures,
+    truncated: bool,
+    /// `None` if it is long; then the excerpt has it.
+    after: Option<String>,
+}
+
+/// What a look at the output gave.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Step {
+    Nothing,
+    /// `take` gives the match.
+    Found,
+    /// JavaScript must try its functions on these first. The last may start where the pattern `rival` matches.
+    Lines {
+        lines: Vec<String>,
+        rival: Option<usize>,
+    },
+}
+
+/// Text of the buffer that is copied only on demand.
+pub struct Excerpt(SharedView, Range<u64>);
+
+impl Excerpt {
+    pub fn text(&self) -> String {
+        self.0.lock().slice(self.1.clone()).to_owned()
+    }
+}
+
+pub struct Expectation {
+    session: Arc<Session>,
+    options: ExpectOptions,
+    view: SharedView,
+    hold: Hold,
+    /// The positions up to which the patterns, and the line functions, have found nothing.
+    searched: u64,
+    offered: u64,
+    /// Where the buffer began when they did. A new beginning can make a new match.
+    origin: u64,
+    found: Option<Found>,
+    lines: Vec<(Range<usize>, usize)>,
+}
+
+impl Expectation {
+    pub fn new(session: &Arc<Session>, options: ExpectOptions) -> Self {
+        let view = match options.since {
+            Some(mark) => Arc::new(Mutex::new(View::new(&session.state.lock().recording, mark, options.raw))),
+            None => session.buffer_view(Some(options.raw)),
+        };
+        let slack = TAP_SLACK.max(session.state.lock().recording.limit() as u64);
+        let (offset, start) = (view.lock().offset, session.state.lock().recording.start());
+        let hold = Hold::new(session, offset.max(start), slack);
+        Self {
+            session: session.clone(),
+            options,
+            view,
+            hold,
+            searched: 0,
+            offered: 0,
+            origin: 0,
+            found: None,
+            lines: Vec::new(),
+        }
+    }
+
+    pub fn look(&mut self) -> Step {
+        if self.options.since.is_none() {
+            let current = self.session.buffer_view(Some(self.options.raw));
+            if !Arc::ptr_eq(&current, &self.view) {
+                (self.view, self.searched, self.offered) = (current, 0, 0);
+            }
+        }
+        let mut view = self.view.lock();
+        if view.consumed != self.origin {
+            self.searched = 0;
+        }
+        if self.searched == view.end() {
+            let limit = self.session.state.lock().recording.limit();
+            view.trim(limit.max(self.options.window.saturating_mul(4)).min(usize::MAX / 2));
+        }
+        self.session.decode_into(&mut view);
+        self.hold.advance(view.offset);
+        self.origin = view.consumed;
+
+        let index = |position: u64| position.saturating_sub(view.consumed) as usize;
+        let haystack = Haystack {
+            text: view.unconsumed(),
+            searched: index(self.searched),
+            window: self.options.window,
+            truncated: view.truncated,
+            eof: view.eof,
+        };
+        self.found = haystack.earliest(&self.options.patterns);
+        if self.found.is_none() {
+            self.searched = view.end();
+        }
+        if self.options.patterns.iter().any(|pattern| matches!(pattern, Pattern::LineFunction)) {
+            let rival = self.found.as_ref().map(|found| (found.range.start, found.index));
+            let batch = (self.lines.len() * 2).clamp(LINE_BATCHES.start, LINE_BATCHES.end);
+            let unoffered = haystack.lines(index(self.offered)).filter(|(_, end)| *end > index(self.offered));
+            self.lines = unoffered
+                .take_while(|(line, _)| rival.is_none_or(|(start, _)| line.start <= start))
+                .take(batch)
+                .collect();
+            if let Some((last, end)) = self.lines.last() {
+                self.offered = view.consumed + *end as u64;
+                // Nothing is trimmed until these are judged.
+                self.searched = self.searched.min(self.offered).min(view.consumed + last.start as u64);
+                let lines = self.lines.iter().map(|(line, _)| haystack.text[line.clone()].to_owned()).collect();
+                return Step::Lines {
+                    lines,
+                    rival: rival.filter(|(start, _)| *start == last.start).map(|(_, index)| index),
+                };
+            }
+        }
+        if self.found.is_none() && view.eof {
+            self.found = self.at_end(&view, |pattern| matches!(pattern, Pattern::Eof));
+        }
+        if self.found.is_some() { Step::Found } else { Step::Nothing }
+    }
+
+    /// Makes line `line` of the last batch the match of the function at `index`.
+    pub fn accept_line(&mut self, line: usize, index: usize) {
+        self.found = self.lines.get(line).cloned().map(|(range, consumed)| Found {
+            index,
+            range,
+            consumed,
+            captures: Captures::default(),
+        });
+    }
+
+    /// Makes the timeout the match, if it is listed.
+    pub fn accept_timeout(&mut self) {
+        let view = self.view.lock();
+        self.origin = view.consumed;
+        self.found = self
+            .at_end(&view, |pattern| matches!(pattern, Pattern::Timeout))
+            .map(|found| Found { consumed: 0, ..found });
+    }
+
+    fn at_end(&self, view: &View, wanted: impl Fn(&Pattern) -> bool) -> Option<Found> {
+        let end = view.unconsumed().len();
+        Some(Found {
+            index: self.options.patterns.iter().position(wanted)?,
+            range: end..end,
+            consumed: end,
+            captures: Captures::default(),
+        })
+    }
+
+    /// The match, the text before it, and the text after it if that is long.
+    pub fn take(&mut self) -> Option<(Match, String, Option<Excerpt>)> {
+        let Found { index, range, consumed, captures } = self.found.take()?;
+        let mut view = self.view.lock();
+        // A line function may itself have used the buffer.
+        let text = Some(view.unconsumed()).filter(|_| view.consumed == self.origin)?;
+        let limit = self.session.state.lock().recording.limit();
+        let kept = text.ceil_char_boundary(range.start.saturating_sub(limit));
+        let before = text[kept..range.start].to_owned();
+        let rest = self.origin + consumed as u64..view.end();
+        let after = (rest.end - rest.start <= EAGER_AFTER).then(|| view.slice(rest.clone()).to_owned());
+        let found =
+            Match { index, text: text[range].to_owned(), captures, truncated: view.truncated || kept > 0, after };
+        if self.options.consume && !matches!(self.options.patterns[index], Pattern::Timeout) {
+            view.consume(rest.start);
+            self.offered = rest.start;
+            self.session.note(EventKind::Matched(found.text.as_str().into()));
+        }
+        let excerpt = found.after.is_none().then(|| Excerpt(self.view.clone(), rest));
+        Some((found, before, excerpt))
+    }
+
+    /// What it searched in vain.
+    pub fn unmatched(&self) -> String {
+        self.view.lock().unconsumed().to_owned()
+    }
+}

@@ -1,0 +1,65 @@
+//! Readers of the recording that must miss nothing. The recording keeps what they need, and reading
+//! pauses while one is too far behind.
+
+use std::sync::Arc;
+
+use crate::Session;
+
+pub const TAP_SLACK: u64 = 4 * 1024 * 1024;
+
+#[derive(Default)]
+pub(crate) struct Holds {
+    entries: Vec<Entry>,
+    issued: u64,
+}
+
+struct Entry {
+    id: u64,
+    offset: u64,
+    slack: u64,
+}
+
+impl Holds {
+    pub fn oldest(&self) -> u64 {
+        self.entries.iter().map(|entry| entry.offset).min().unwrap_or(u64::MAX)
+    }
+
+    pub fn is_behind(&self, end: u64) -> bool {
+        self.entries.iter().any(|entry| end.saturating_sub(entry.offset) > entry.slack)
+    }
+}
+
+pub(crate) struct Hold {
+    session: Arc<Session>,
+    id: u64,
+}
+
+impl Hold {
+    pub fn new(session: &Arc<Session>, offset: u64, slack: u64) -> Self {
+        let holds = &mut session.state.lock().holds;
+        holds.issued += 1;
+        holds.entries.push(Entry { id: holds.issued, offset, slack });
+        Self { session: session.clone(), id: holds.issued }
+    }
+
+    pub fn advance(&self, offset: u64) {
+        self.change(|entries| {
+            entries.iter_mut().filter(|entry| entry.id == self.id).for_each(|entry| entry.offset = offset)
+        });
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Vec<Entry>)) {
+        let mut state = self.session.state.lock();
+        let paused = state.holds.is_behind(state.recording.end());
+        change(&mut state.holds.entries);
+        if paused {
+            self.session.turned.notify_waiters();
+        }
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.change(|entries| entries.retain(|entry| entry.id != self.id));
+    }
+}

@@ -1,0 +1,152 @@
+//! One JavaScript thread: runs tasks for it, and tells it their results without outliving it.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use glasstty_core::runtime::{self, Latch};
+use glasstty_core::{Error, Kind, watchdog};
+use napi::bindgen_prelude::{FnArgs, Function, ToNapiValue};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi::{Env, Result, Status, sys};
+use napi_derive::napi;
+use parking_lot::Mutex;
+
+use crate::convert::{throw, to_json};
+
+type Outcome = FnArgs<(u32, Option<String>, Value)>;
+type Callback = ThreadsafeFunction<Outcome, (), Outcome, Status, false, true>;
+
+/// A result that becomes a JavaScript value once it has reached that thread.
+pub struct Value(Box<dyn FnOnce(sys::napi_env) -> Result<sys::napi_value> + Send>);
+
+impl Value {
+    fn new<T: ToNapiValue + Send + 'static>(value: T) -> Self {
+        // SAFETY: only `to_napi_value` below calls this, with the environment that napi gave it.
+        Self(Box::new(|env| unsafe { T::to_napi_value(env, value) }))
+    }
+}
+
+impl ToNapiValue for Value {
+    unsafe fn to_napi_value(env: sys::napi_env, value: Self) -> Result<sys::napi_value> {
+        (value.0)(env)
+    }
+}
+
+struct Shared {
+    /// Taken before the thread ends, so that nothing calls into one that is going away.
+    callback: Mutex<Option<Callback>>,
+    aborts: Mutex<HashMap<u32, Latch>>,
+    gone: Latch,
+}
+
+#[napi]
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+#[napi]
+impl Host {
+    /// `deliver` gets each task's ticket and its error or value, each in an event-loop task of its own.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(env: &Env, deliver: Function<Outcome, ()>, watchdog_path: String) -> Result<Self> {
+        watchdog::locate(watchdog_path);
+        let callback = deliver.build_threadsafe_function().weak::<true>().build()?;
+        let shared =
+            Arc::new(Shared { callback: Mutex::new(Some(callback)), aborts: Mutex::default(), gone: Latch::default() });
+        // Hooks run last in, first out, so this comes before the callback's own.
+        env.add_env_cleanup_hook(shared.clone(), |shared| {
+            shared.callback.lock().take();
+            shared.aborts.lock().values().for_each(Latch::set);
+            shared.gone.set();
+        })?;
+        Ok(Self(shared))
+    }
+
+    /// Keeps the event loop alive, or lets it end.
+    #[napi(catch_unwind)]
+    #[allow(deprecated, reason = "the advised replacement, cloning, cannot make a weak callback strong")]
+    pub fn hold(&self, env: &Env, held: bool) -> Result<()> {
+        self.0
+            .callback
+            .lock()
+            .as_mut()
+            .map_or(Ok(()), |callback| if held { callback.refer(env) } else { callback.unref(env) })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn abort(&self, ticket: u32) {
+        self.0.aborts.lock().get(&ticket).inspect(|abort| abort.set());
+    }
+
+    /// Completes in the next event-loop task.
+    #[napi(catch_unwind)]
+    pub fn tick(&self, ticket: u32) {
+        self.deliver(ticket, Ok(()));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn sleep_until(&self, ticket: u32, time: f64) -> Result<()> {
+        self.run(ticket, runtime::sleep_until(runtime::instant(time)).map(Ok))
+    }
+
+    /// Lets the tests see that a panic is survived, in a task or here.
+    #[napi(catch_unwind)]
+    pub fn provoke_panic(&self, ticket: Option<u32>) -> Result<()> {
+        let ticket = ticket.expect("provoked");
+        self.run::<()>(ticket, tokio::task::yield_now().map(|()| panic!("provoked")))
+    }
+}
+
+impl Host {
+    /// Set when the JavaScript thread ends.
+    pub fn gone(&self) -> Latch {
+        self.0.gone.clone()
+    }
+
+    /// Runs a task that an abort simply drops.
+    pub fn run<T: ToNapiValue + Send + 'static>(
+        &self,
+        ticket: u32,
+        task: impl Future<Output = glasstty_core::Result<T>> + Send + 'static,
+    ) -> Result<()> {
+        self.run_with_abort(ticket, |abort| async move {
+            tokio::select! {
+                biased;
+                result = task => result,
+                () = abort.wait() => Err(Error::new(Kind::Abort, "aborted")),
+            }
+        })
+    }
+
+    /// The task's first step runs here, which keeps calls in order and spares a quick one the trip to another thread.
+    pub fn run_with_abort<
+        T: ToNapiValue + Send + 'static,
+        F: Future<Output = glasstty_core::Result<T>> + Send + 'static,
+    >(
+        &self,
+        ticket: u32,
+        task: impl FnOnce(Latch) -> F,
+    ) -> Result<()> {
+        let runtime = runtime::get().map_err(throw)?;
+        let _inside = runtime.enter();
+        let (host, abort) = (self.clone(), Latch::default());
+        self.0.aborts.lock().insert(ticket, abort.clone());
+        let mut task = Box::pin(AssertUnwindSafe(task(abort)).catch_unwind().map(move |result| {
+            host.0.aborts.lock().remove(&ticket);
+            host.deliver(ticket, result.unwrap_or_else(|panic| Err(Error::panic(&*panic))));
+        }));
+        if (&mut task).now_or_never().is_none() {
+            runtime.spawn(task);
+        }
+        Ok(())
+    }
+
+    fn deliver<T: ToNapiValue + Send + 'static>(&self, ticket: u32, result: glasstty_core::Result<T>) {
+        let (error, value) =
+            result.map_or_else(|error| (Some(to_json(&error)), Value::new(())), |value| (None, Value::new(value)));
+        if let Some(callback) = &*self.0.callback.lock() {
+            callback.call((ticket, error, value).into(), ThreadsafeFunctionCallMode::NonBlocking);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What one command of a persistent shell has started.

@@ -1,0 +1,1 @@
+//! A screen as SVG, PNG or an HTML trace.
