@@ -1,0 +1,229 @@
+// What every public call of a session shares: its record, the one wait loop, and how it fails.
+import type * as api from '../index';
+import { argumentError } from './checks';
+import {
+  AbortError,
+  claim,
+  ClosedError,
+  ExitError,
+  GlassttyError,
+  guarded,
+  ours,
+  relocate,
+  TimeoutError,
+} from './errors';
+import type * as native from './native';
+import { Taps } from './taps';
+import { now, task } from './tasks';
+
+/** Where a handle keeps its engine. It is global so that a runner's second copy of a module still finds it. */
+export const ENGINE = Symbol.for('glasstty.engine');
+
+const OPEN = 0;
+const CLOSED = 2;
+/** The calls whose place in the test is remembered for a trace. */
+const KEPT_SITES = 2000;
+const MAX_REPORTS = 16;
+
+/** One public call. */
+export interface Action {
+  readonly id: number;
+  readonly title: string;
+  readonly site: Error;
+  /** The match or the click, for the trace. */
+  area?: api.Box;
+  /** The query that the screen did not satisfy, for the report. */
+  sought?: string;
+  /** The stream that did not match, for the report. */
+  unmatched?: string;
+}
+
+export interface Goal<T> {
+  /** Completes "waiting for". */
+  what: string | (() => string);
+  /** Gives `undefined` until the goal is reached. */
+  attempt(deadline: number): T | undefined | Promise<T | undefined>;
+  /** A last chance when the time has run out. */
+  onTimeout?(): T | undefined;
+  /** If the wait began earlier than this call. */
+  deadline?: number;
+  /** Look at least this often. */
+  poll?: number;
+  /** Only the exit can reach the goal, so output and its end do not matter. */
+  untilExit?: boolean;
+  /** It only reads, so it may be tried after `close`. */
+  readOnly?: boolean;
+}
+
+interface Report {
+  details: string;
+  screen: string | null;
+  before: string;
+  exit: api.ExitStatus | null;
+}
+
+let lastId = 0;
+
+export class Engine {
+  readonly id = `session-${++lastId}`;
+  readonly taps: Taps;
+  readonly pending = new Set<Action>();
+  /** Where the latest calls were made, by their numbers. */
+  readonly sites = new Map<number, Error>();
+  /** Saves a trace of a failure, and gives its path. */
+  traceFailure?: () => Promise<string | undefined>;
+  /** Whether the last thing to happen was that output was consumed. */
+  consumedLast = false;
+  #outerSite: Error | undefined;
+
+  constructor(
+    readonly native: native.Session,
+    public timeout: number,
+  ) {
+    this.taps = new Taps(native);
+  }
+
+  /** Runs a public call: records it, and gives its failure a report and the caller's stack. */
+  async act<T>(title: string, body: (action: Action) => Promise<T>): Promise<T> {
+    const action = this.#begin(title);
+    this.pending.add(action);
+    try {
+      const value = await body(action);
+      this.native.end(action.id, undefined, action.area && JSON.stringify(action.area));
+      return value;
+    } catch (error) {
+      if (claim(error)) throw await this.#explain(error, action);
+      this.native.end(action.id, error instanceof Error ? error.message : 'failed');
+      throw error;
+    } finally {
+      this.pending.delete(action);
+    }
+  }
+
+  /** Records a call that does not wait. */
+  actNow(title: string, call: () => void): void {
+    const { id } = this.#begin(title);
+    try {
+      guarded(call);
+    } finally {
+      this.native.end(id);
+    }
+  }
+
+  /** Makes a call on behalf of another, so that it too points at the user's line. */
+  within<T>(outer: Action, call: () => T): T {
+    this.#outerSite = outer.site;
+    try {
+      return call();
+    } finally {
+      this.#outerSite = undefined;
+    }
+  }
+
+  /** Like `act`, for input. If exit or `close` cancels it, no one has to be listening. */
+  input(title: string, body: (action: Action) => Promise<void>): Promise<void> {
+    this.consumedLast = false;
+    const result: Promise<void> = this.act(title, body).catch((error: unknown) => {
+      if (isCancellation(error)) result.catch(() => {});
+      throw error;
+    });
+    return result;
+  }
+
+  /** Queues an `Input` of crates/core/src/input/request.rs. */
+  send(action: Action, input: unknown, { timeout = this.timeout, signal }: api.WaitOptions): Promise<void> {
+    return task((ticket) => this.native.send(ticket, action.id, timeout, JSON.stringify(input)), { signal });
+  }
+
+  async flushInput(signal?: AbortSignal): Promise<void> {
+    if (this.native.hasQueuedInput()) await task((ticket) => this.native.inputFlushed(ticket), { signal });
+  }
+
+  /** The one wait. */
+  async until<T>(goal: Goal<T>, { timeout = this.timeout, signal }: api.WaitOptions): Promise<T> {
+    signal?.throwIfAborted();
+    if (!goal.readOnly) this.ensureOpen();
+    const started = now();
+    const deadline = goal.deadline ?? started + timeout;
+    for (let looks = 1, time = started; ; looks++, time = now()) {
+      const seen = this.native.look();
+      this.taps.flush();
+      let value = guarded(() => goal.attempt(deadline));
+      if (value instanceof Promise) value = await value;
+      const status = seen % 4;
+      const ended = goal.untilExit ? status === CLOSED : status !== OPEN;
+      if (value === undefined && !ended && time >= deadline) value = goal.onTimeout?.();
+      if (value !== undefined) {
+        this.taps.flush();
+        return value;
+      }
+      if (ended || time >= deadline) throw this.#failure(goal, ended ? status : OPEN, timeout);
+      const until = Math.min(deadline, now() + (goal.poll ?? Infinity));
+      await task(
+        (ticket) =>
+          goal.untilExit
+            ? this.native.nextEnding(ticket, until)
+            : this.native.nextChange(ticket, seen, started, looks, until),
+        { signal },
+      );
+    }
+  }
+
+  ensureOpen(): void {
+    if (this.native.isClosed()) throw ours(new ClosedError('the session is closed'));
+  }
+
+  offsetOf(mark: unknown): number {
+    if (mark === undefined) return 0;
+    const { session, offset } = (mark ?? {}) as Partial<api.Mark>;
+    if (session === this.id && Number.isSafeInteger(offset)) return offset as number;
+    throw argumentError("since must be a mark from this session's mark()");
+  }
+
+  report(action?: Action): Report {
+    return JSON.parse(guarded(() => this.native.report(action?.sought, action?.unmatched))) as Report;
+  }
+
+  #begin(title: string): Action {
+    const action = { id: this.native.begin(title), title, site: this.#outerSite ?? new Error() };
+    if (this.traceFailure) {
+      this.sites.set(action.id, action.site);
+      this.sites.delete(action.id - KEPT_SITES);
+    }
+    return action;
+  }
+
+  #failure(goal: Goal<unknown>, status: number, timeout: number): Error {
+    const what = typeof goal.what === 'string' ? goal.what : goal.what();
+    if (status === OPEN) return ours(new TimeoutError(`timed out after ${timeout} ms waiting for ${what}`));
+    if (status === CLOSED) return ours(new ClosedError(`the session was closed while waiting for ${what}`));
+    return ours(
+      new ExitError(`${this.native.exit() ? 'the program exited' : 'the output ended'} while waiting for ${what}`),
+    );
+  }
+
+  async #explain(error: Error, action: Action): Promise<Error> {
+    const name = action.title.replace(/ .*/s, '');
+    error.message = this.native.redact(`${name}: ${error.message}`);
+    this.native.end(action.id, error.message);
+    const cancelledInput = isCancellation(error) && error.written !== undefined;
+    // An exit may cancel thousands of queued keys, and one report serves for all.
+    const repetitive = cancelledInput && this.pending.size > MAX_REPORTS;
+    if (error instanceof GlassttyError && !(error instanceof AbortError) && !repetitive) {
+      const { details, screen, before, exit } = this.report(action);
+      Object.assign(error, { screen: screen ?? undefined, before, exit: exit ?? undefined });
+      error.message += `\n\n${details}`;
+      const trace = cancelledInput ? undefined : await this.traceFailure?.();
+      if (trace) error.message += `\nTrace: ${(error.trace = trace)}`;
+    }
+    return relocate(error, action.site);
+  }
+}
+
+function isCancellation(error: unknown): error is GlassttyError {
+  return error instanceof ExitError || error instanceof ClosedError;
+}
+
+export function engineOf(handle: unknown): Engine | undefined {
+  return (handle as { [ENGINE]?: Engine } | null | undefined)?.[ENGINE];
+}

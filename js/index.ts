@@ -1,0 +1,19 @@
+export { delegate, TaskRegistry } from './delegate';
+export { Emulator } from './emulator';
+export {
+  AbortError,
+  ClosedError,
+  ExitError,
+  GlassttyError,
+  InputError,
+  ShellError,
+  SpawnError,
+  TimeoutError,
+} from './errors';
+export { EOF, SHELL_PROMPT, TIMEOUT } from './expect';
+export { openProcess } from './process';
+export { configure, defaultEnv, openPty } from './pty';
+export { closeAll } from './registry';
+export { retry } from './retry';
+export * from './shell';
+export { openStream } from './stream';

@@ -1,0 +1,150 @@
+import type * as api from '../index';
+import type * as declared from '../types/matchers';
+import * as check from './checks';
+import { engineOf, type Action, type Engine, type Goal } from './engine';
+import { ClosedError, ExitError, GlassttyError, guarded, ours, TimeoutError } from './errors';
+import type { Surface } from './locator';
+import { SURFACE } from './pty';
+import { Query, show, TEXT, type Found } from './query';
+import { task } from './tasks';
+
+const showOptions = check.object({ ...TEXT, ...check.WAIT, count: check.integer(0) });
+const shownOptions = check.object({ ...TEXT, ...check.WAIT, since: (value) => value });
+
+/** What a matcher asserts, before any `.not`. */
+interface Claim extends Pick<Goal<unknown>, 'untilExit'> {
+  /** Follows "to" or "not to". */
+  expected: string;
+  /** Gives `undefined` while it cannot be told either way. */
+  holds(action: Action): boolean | undefined | Promise<boolean>;
+  received(): string;
+  /** Whether waiting can no longer change the answer. */
+  final?(): boolean;
+}
+
+async function assert(name: string, negated: boolean | undefined, engine: Engine, wait: api.WaitOptions, claim: Claim) {
+  const expected = `${negated ? 'not ' : ''}to ${claim.expected}`;
+  const label = `${negated ? 'not.' : ''}${name}`;
+  try {
+    await engine.act(`${label} ${claim.expected}`, async (action) => {
+      await engine.flushInput(wait.signal);
+      const judge = (holds: boolean | undefined) => {
+        if (holds === !negated) return true;
+        if (claim.final?.())
+          throw ours(new GlassttyError(`expected it ${expected}, but ${claim.received()}`, 'ERR_ASSERTION'));
+        return undefined;
+      };
+      const attempt = () => {
+        const holds = claim.holds(action);
+        return holds instanceof Promise ? holds.then(judge) : judge(holds);
+      };
+      const what = () => `it ${expected}; ${claim.received()}`;
+      await engine.until({ what, attempt, untilExit: claim.untilExit, readOnly: true }, wait);
+    });
+    return { pass: !negated, message: () => engine.native.redact(`${label}: expected it ${expected}`) };
+  } catch (error) {
+    const unmet = [TimeoutError, ExitError, ClosedError].some((Kind) => error instanceof Kind);
+    if (!(error instanceof GlassttyError) || !(unmet || error.code === 'ERR_ASSERTION')) throw error;
+    return { pass: !!negated, message: () => error.message };
+  }
+}
+
+function surfaceOf(handle: unknown, matcher: string): Surface {
+  return (
+    (handle as { [SURFACE]?: Surface } | null | undefined)?.[SURFACE] ??
+    check.refuse(`the subject of ${matcher}`, 'a handle from openPty', handle)
+  );
+}
+
+export const matchers: typeof declared.matchers = {
+  async toShow(handle, text, options) {
+    const { engine, screen } = surfaceOf(handle, 'toShow');
+    const { count, ...rest } = showOptions(options, 'options');
+    const query = new Query(text, rest);
+    const matches = () => guarded(() => screen.view.count(query.json));
+    return assert('toShow', this.isNot, engine, rest, {
+      expected: `show ${query.toString()}${count === undefined ? '' : ` ${times(count)}`}`,
+      holds(action) {
+        const [found] = JSON.parse(screen.refresh().keep().view.find(query.json, 0, 1)) as Found[];
+        Object.assign(action, { sought: query.json, area: found?.box });
+        return count === undefined ? !!found : matches() === count;
+      },
+      received: () => `it shows it ${times(matches())}`,
+    });
+  },
+
+  async toHaveShown(handle, text, options) {
+    const { engine } = surfaceOf(handle, 'toHaveShown');
+    const { since, ...rest } = shownOptions(options, 'options');
+    const query = new Query(text, rest);
+    const sighting = guarded(() => engine.native.sighting(query.json, engine.offsetOf(since)));
+    let verdict = { shown: false, dropped: false };
+    return assert('toHaveShown', this.isNot, engine, rest, {
+      expected: `have shown ${query.toString()}${since ? ' since the mark' : ''}`,
+      holds: async (action) => {
+        action.sought = since ? undefined : query.json;
+        verdict = JSON.parse(
+          await task<string>((ticket) => engine.native.searchPast(ticket, sighting), rest),
+        ) as typeof verdict;
+        if (this.isNot && verdict.dropped && !verdict.shown) {
+          const advice = 'raise maxBuffer, or pass a later mark as `since`';
+          throw ours(
+            new GlassttyError(
+              `some history was dropped, so the text may have been shown; ${advice}`,
+              'ERR_OUTPUT_DROPPED',
+            ),
+          );
+        }
+        return verdict.shown;
+      },
+      received: () =>
+        verdict.shown ? 'it has shown it' : `it is on no frame${verdict.dropped ? ' that is still recorded' : ''}`,
+      final: () => verdict.shown,
+    });
+  },
+
+  async toHaveCursorAt(handle, x, y, options) {
+    const { engine, screen, term } = surfaceOf(handle, 'toHaveCursorAt');
+    const place = (point: api.Point) => `(${point.x}, ${point.y})`;
+    const wanted = place({ x: check.integer(0)(x, 'x'), y: check.integer(0)(y, 'y') });
+    return assert('toHaveCursorAt', this.isNot, engine, check.waitOptions(options, 'options'), {
+      expected: `have its cursor at ${wanted}`,
+      holds: () => place(screen.refresh().keep().info.cursor) === wanted,
+      received: () => `the cursor is at ${place(term.cursor)}`,
+    });
+  },
+
+  async toHaveTitle(handle, text, options) {
+    const { engine, screen, term } = surfaceOf(handle, 'toHaveTitle');
+    const wanted = check.textOrRegExp(text, 'text');
+    const fits = (title: string) => (typeof wanted === 'string' ? title === wanted : title.search(wanted) >= 0);
+    return assert('toHaveTitle', this.isNot, engine, check.waitOptions(options, 'options'), {
+      expected: `have the title ${show(wanted)}`,
+      holds: () => fits(screen.refresh().keep().info.title),
+      received: () => `the title is ${show(term.title)}`,
+    });
+  },
+
+  async toExitWith(handle, code, options) {
+    const engine = engineOf(handle);
+    if (!engine || !('waitExit' in (handle as object)))
+      check.refuse('the subject of toExitWith', 'a handle from openPty or openProcess', handle);
+    check.integer(0, 255)(code, 'code');
+    let status: number | null = null;
+    return assert('toExitWith', this.isNot, engine, check.waitOptions(options, 'options'), {
+      expected: `exit with ${code}`,
+      untilExit: true,
+      holds() {
+        status = engine.native.exitStatus();
+        (handle as { [SURFACE]?: Surface })[SURFACE]?.screen.refresh().keep();
+        return status === null ? undefined : status === code;
+      },
+      received: () => (status === null ? 'it is still running' : `it exited with ${status}`),
+      final: () => status !== null,
+    });
+  },
+};
+
+function times(count: number): string {
+  return count === 1 ? 'once' : `${count} times`;
+}

@@ -1,0 +1,72 @@
+// The options of opening, checked and put in the form that the addon reads.
+import type * as api from '../index';
+import * as check from './checks';
+import { addon } from './native';
+import { needle } from './query';
+
+const MAX_BUFFER = 256 * 1024 * 1024;
+
+let known: Record<'cols' | 'rows' | 'scrollback', number> | undefined;
+const limits = () => (known ??= JSON.parse(addon().limits()) as NonNullable<typeof known>);
+
+export const cols: check.Check<number> = (value, name) => check.integer(1, limits().cols)(value, name);
+export const rows: check.Check<number> = (value, name) => check.integer(1, limits().rows)(value, name);
+const scrollback: check.Check<number> = (value, name) => check.integer(0, limits().scrollback)(value, name);
+export const anchor = check.oneOf('cursor', 'bottom');
+
+const env: check.Check<api.Env> = (value, name) =>
+  Object.fromEntries(
+    Object.entries(check.record(value, name)).map(([key, it]) => [
+      key,
+      it === undefined ? it : check.string(it, `${name}.${key}`),
+    ]),
+  );
+
+const delays = check.object({
+  keyDelay: check.finiteDuration,
+  enterDelay: check.finiteDuration,
+  escapeDelay: check.finiteDuration,
+});
+
+export const SESSION = {
+  timeout: check.duration,
+  pace: (value: unknown, name: string) => (value === false ? false : delays(value, name)),
+  secrets: check.arrayOf(check.textOrRegExp),
+  maxBuffer: check.integer(1, MAX_BUFFER),
+  lineEnding: check.string,
+};
+export const LAUNCH = { cwd: check.path, env, extraEnv: env };
+export const SCREEN = { cols, rows, scrollback };
+export const PTY = {
+  ...SESSION,
+  ...LAUNCH,
+  ...SCREEN,
+  anchor,
+  echo: check.boolean,
+  terminal: check.object({ kittyKeyboard: check.boolean, foreground: check.string, background: check.string }),
+  traceDir: check.path,
+};
+
+export const SESSION_DEFAULTS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024 };
+export const SCREEN_DEFAULTS = { cols: 80, rows: 24, scrollback: 10_000 };
+
+export type SessionSettings = api.SessionOptions & typeof SESSION_DEFAULTS;
+
+export function nativeSession({ maxBuffer, pace = {}, lineEnding, secrets = [] }: SessionSettings) {
+  return { maxBuffer, pace: pace || null, lineEnding, secrets: secrets.map(needle) };
+}
+
+export function nativeEnv({ env, extraEnv = {} }: api.LaunchOptions) {
+  const extra = Object.fromEntries(Object.entries(extraEnv).map(([name, value]) => [name, value ?? null]));
+  return { base: env ?? hostEnv(), inherited: !env, extra, hostPath: process.env.PATH };
+}
+
+/** Under Jest and Bun `process.env` is a plain object, which may hold any value. */
+export function hostEnv(): api.Env {
+  const copy: Record<string, string> = {};
+  for (const name of Object.keys(process.env)) {
+    const value: unknown = process.env[name];
+    if (value !== undefined) copy[name] = `${value as string}`;
+  }
+  return copy;
+}

@@ -1,0 +1,90 @@
+import type * as api from '../index';
+import * as check from './checks';
+import { ENGINE } from './engine';
+import { guarded } from './errors';
+import { addon, type Session as NativeSession } from './native';
+import { nativeEnv, nativeSession, type SessionSettings } from './options';
+import { whileOpening } from './registry';
+import { Session } from './session';
+import { host, task } from './tasks';
+
+const killOptions = check.object({ tree: check.boolean });
+
+/** Starts a program, and wraps its session and its separate stderr. */
+export function launch<Handle extends api.Session>(
+  command: unknown,
+  args: unknown,
+  settings: SessionSettings & api.LaunchOptions,
+  transport: object,
+  signal: AbortSignal | undefined,
+  wrap: (session: NativeSession, stderr?: NativeSession) => Handle,
+): Promise<Handle> {
+  const options = JSON.stringify({
+    command: check.nonEmptyString(command, 'command'),
+    args: args === undefined ? [] : check.arrayOf(check.string)(args, 'args'),
+    cwd: settings.cwd,
+    env: nativeEnv(settings),
+    session: nativeSession(settings),
+    transport,
+  });
+  const opened = task<Parameters<typeof wrap>>((ticket) => addon().openProgram(host(), ticket, options), { signal });
+  return whileOpening(
+    opened.then(async (sessions) => {
+      const handle = wrap(...sessions);
+      if (signal?.aborted) await handle.close();
+      signal?.throwIfAborted();
+      return handle;
+    }),
+  );
+}
+
+export class Program<Options extends SessionSettings> extends Session<Options> implements api.Program {
+  get pid(): number {
+    return this[ENGINE].native.pid();
+  }
+
+  get exit(): api.ExitStatus | undefined {
+    const exit = this[ENGINE].native.exit();
+    return exit === null ? undefined : (JSON.parse(exit) as api.ExitStatus);
+  }
+
+  waitExit(options?: api.WaitOptions): Promise<number> {
+    const engine = this[ENGINE];
+    return engine.act('waitExit', () => {
+      const attempt = () => {
+        const status = engine.native.exitStatus() ?? undefined;
+        if (status !== undefined) this.onExit();
+        return status;
+      };
+      return engine.until(
+        { what: 'the program to exit', attempt, untilExit: true, readOnly: true },
+        check.waitOptions(options, 'options'),
+      );
+    });
+  }
+
+  kill(signal: string | number = 'SIGTERM', options?: { tree?: boolean }): void {
+    const name = typeof signal === 'number' ? String(signal) : check.string(signal, 'signal');
+    const { tree = false } = killOptions(options, 'options');
+    guarded(() => this[ENGINE].native.kill(name, tree));
+  }
+
+  processes(): ReturnType<api.Program['processes']> {
+    return JSON.parse(guarded(() => this[ENGINE].native.processes())) as ReturnType<api.Program['processes']>;
+  }
+
+  /** Brings a subclass up to date before `waitExit` resolves. */
+  protected onExit(): void {}
+
+  protected override hasExited(): boolean {
+    return this[ENGINE].native.exitStatus() !== null;
+  }
+
+  protected override isFinished(): boolean {
+    return this.eof && this.hasExited() && this.processes().length === 0;
+  }
+
+  protected override summary(): object {
+    return { ...super.summary(), pid: this.pid, exit: this.exit };
+  }
+}

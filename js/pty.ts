@@ -1,0 +1,274 @@
+import type * as api from '../index';
+import * as check from './checks';
+import { ENGINE, type Action } from './engine';
+import { guarded, located } from './errors';
+import { Locator, type Surface } from './locator';
+import { clickOptions, MOUSE, pointer } from './mouse';
+import { addon, type Session as NativeSession, type View } from './native';
+import * as options from './options';
+import { saveTrace, screenshot, traceFailure } from './pictures';
+import { launch, Program } from './program';
+import { needle, Query, show, TEXT, textOptions, toGroups, type Found } from './query';
+import { race, task } from './tasks';
+import { LiveScreen, Screen, Terminal } from './terminal';
+
+/** Where a pty keeps what locators and matchers need. */
+export const SURFACE = Symbol.for('glasstty.surface');
+
+/** A predicate may look at other things than the screen. */
+const POLL = 15;
+const QUIET = 60;
+
+const mask: check.Check<object> = (value, name) => {
+  const given =
+    typeof value === 'object' && value !== null && 'pattern' in value
+      ? value
+      : { pattern: check.textOrRegExp(value, name) };
+  const { pattern, with: token } = check.object({ pattern: check.textOrRegExp, with: check.string })(given, name);
+  return { pattern: needle(check.textOrRegExp(pattern, `${name}.pattern`)), with: token };
+};
+
+const ptyOptions = check.object({ ...options.PTY, signal: check.signal });
+const textWaitOptions = check.object({ ...TEXT, ...check.WAIT });
+const mouseOptions = check.object(MOUSE);
+const dragOptions = check.object({ ...MOUSE, steps: check.integer(0, 10_000) });
+const scrollOptions = check.object({ ...MOUSE, horizontal: check.boolean });
+const idleOptions = check.object({ ...check.WAIT, quiet: check.finiteDuration });
+const snapshotOptions = check.object({
+  ...check.WAIT,
+  quiet: check.finiteDuration,
+  styles: check.boolean,
+  mask: check.arrayOf(mask),
+  idle: check.boolean,
+});
+const framesOptions = check.object({ ...check.WAIT, since: (value) => value, last: check.integer(1) });
+
+type Settings = api.PtyOptions & options.SessionSettings;
+
+let defaults: check.Checked<typeof options.PTY> = {};
+
+export function configure(given: api.PtyOptions): void {
+  defaults = check.object(options.PTY)(check.record(given, 'defaults'), 'options');
+}
+
+export function defaultEnv(): Record<string, string> {
+  return JSON.parse(guarded(() => addon().defaultEnv(JSON.stringify(options.hostEnv())))) as Record<string, string>;
+}
+
+export function openPty(
+  command: string,
+  args?: readonly string[],
+  given?: api.PtyOptions & api.WaitOptions,
+): Promise<api.PtyHandle> {
+  return located(() => {
+    const { signal, ...own } = ptyOptions(given, 'options');
+    const settings = { ...options.SESSION_DEFAULTS, ...options.SCREEN_DEFAULTS, ...defaults, ...own };
+    if (defaults.extraEnv) settings.extraEnv = { ...defaults.extraEnv, ...own.extraEnv };
+    if (defaults.secrets) settings.secrets = [...defaults.secrets, ...(own.secrets ?? [])];
+    const { cols, rows, scrollback, anchor, terminal, echo = true } = settings;
+    const screen = { cols, rows, scrollback, anchorBottom: anchor === 'bottom', ...defaults.terminal, ...terminal };
+    return launch(
+      command,
+      args,
+      settings,
+      { pty: { screen, echo } },
+      signal,
+      (session) => new PtyHandle(session, settings),
+    );
+  });
+}
+
+class PtyHandle extends Program<Settings> implements api.PtyHandle {
+  readonly #screen: LiveScreen;
+  readonly #term: Terminal;
+
+  constructor(session: NativeSession, settings: Settings) {
+    super(session, settings);
+    this.#screen = new LiveScreen(session.view(), session);
+    this.#term = new Terminal(this.#screen);
+    this[ENGINE].traceFailure = () => traceFailure(this[ENGINE], settings.traceDir);
+  }
+
+  get term(): api.Terminal {
+    return this.#term;
+  }
+
+  get [SURFACE](): Surface {
+    return { engine: this[ENGINE], screen: this.#screen, term: this.#term };
+  }
+
+  resize(cols: number, rows: number): void {
+    const size = [options.cols(cols, 'cols'), options.rows(rows, 'rows')] as const;
+    this[ENGINE].actNow(`resize ${cols}x${rows}`, () => this[ENGINE].native.resize(...size));
+    this.#screen.refresh().keep();
+  }
+
+  pressUntil(key: string, text: string | RegExp, given?: api.TextOptions & api.WaitOptions): Promise<void> {
+    return this.#input(`pressUntil ${show(text)}`, textWaitOptions, given, (action, checked) => {
+      const query = new Query(text, checked);
+      action.sought = query.json;
+      return { pressUntil: { key: check.string(key, 'key'), query } };
+    });
+  }
+
+  sendMouse(
+    kind: Parameters<api.PtyHandle['sendMouse']>[0],
+    x: number,
+    y: number,
+    given?: api.MouseOptions,
+  ): Promise<void> {
+    return this.#input('sendMouse', mouseOptions, given, (action, checked) => ({
+      sendMouse: { action: check.string(kind, 'action'), at: pointer(action, this.#term, { x, y }, checked) },
+    }));
+  }
+
+  click(x: number, y: number, given?: api.ClickOptions): Promise<void> {
+    return this.#input('click', clickOptions, given, (action, checked) => ({
+      click: { at: pointer(action, this.#term, { x, y }, checked), count: checked.clickCount ?? 1 },
+    }));
+  }
+
+  hover(x: number, y: number, given?: api.MouseOptions): Promise<void> {
+    return this.#input('hover', mouseOptions, given, (action, checked) => ({
+      hover: pointer(action, this.#term, { x, y }, checked),
+    }));
+  }
+
+  drag(from: api.Point, to: api.Point, given?: api.MouseOptions & { steps?: number }): Promise<void> {
+    return this.#input('drag', dragOptions, given, (action, checked) => ({
+      drag: {
+        from: pointer(action, this.#term, from, checked, 'from'),
+        to: pointer(action, this.#term, to, checked, 'to'),
+        steps: checked.steps,
+      },
+    }));
+  }
+
+  scroll(x: number, y: number, notches: number, given?: api.MouseOptions & { horizontal?: boolean }): Promise<void> {
+    return this.#input('scroll', scrollOptions, given, (action, checked) => {
+      const count = check.integer(-10_000, 10_000)(notches, 'notches');
+      const [down, right] = checked.horizontal ? [0, count] : [count, 0];
+      return { scroll: { at: pointer(action, this.#term, { x, y }, checked), down, right } };
+    });
+  }
+
+  focus(given?: api.WaitOptions): Promise<void> {
+    return this.#input('focus', check.waitOptions, given, () => ({ focus: true }));
+  }
+
+  blur(given?: api.WaitOptions): Promise<void> {
+    return this.#input('blur', check.waitOptions, given, () => ({ focus: false }));
+  }
+
+  waitFor(predicate: (term: api.Terminal) => unknown, given?: api.WaitOptions): Promise<void> {
+    return this[ENGINE].act('waitFor', async () => {
+      const wait = check.waitOptions(given, 'options');
+      const holds = check.func<typeof predicate>(predicate, 'predicate');
+      const settle = async (promise: PromiseLike<unknown>, deadline: number) => {
+        const settled = await race(promise, deadline, wait.signal);
+        return settled?.value ? this.#screen.keep() : undefined;
+      };
+      const attempt = (deadline: number) => {
+        const result = this.#screen.look(() => holds(this.#term) || undefined);
+        return isThenable(result) ? settle(result, deadline) : result;
+      };
+      const what = () => String(holds).replace(/\s+/g, ' ').slice(0, 200);
+      await this[ENGINE].until({ what, attempt, poll: POLL }, wait);
+    });
+  }
+
+  waitForText(text: string | RegExp, given?: api.TextOptions & api.WaitOptions): Promise<api.TextMatch> {
+    return this[ENGINE].act(`waitForText ${show(text)}`, (action) => {
+      const checked = textWaitOptions(given, 'options');
+      const query = new Query(text, checked);
+      const { view } = this.#screen;
+      action.sought = query.json;
+      const find = () => {
+        const [found] = JSON.parse(view.find(query.json, 0, 1)) as Found[];
+        action.area = found?.box;
+        return (
+          found && {
+            text: found.text,
+            groups: toGroups(found.groups),
+            box: found.box,
+            screen: this.#fixed(view.freeze()),
+          }
+        );
+      };
+      return this[ENGINE].until({ what: () => query.toString(), attempt: () => this.#screen.look(find) }, checked);
+    });
+  }
+
+  waitForIdle(given?: api.WaitOptions & api.QuietOption): Promise<void> {
+    return this[ENGINE].act('waitForIdle', () => {
+      const { quiet = QUIET, timeout = this.timeout, signal } = idleOptions(given, 'options');
+      this[ENGINE].ensureOpen();
+      return task((ticket) => this[ENGINE].native.idle(ticket, quiet, timeout), { signal });
+    });
+  }
+
+  getByText(text: string | RegExp, given?: api.TextOptions): api.Locator {
+    return new Locator(this[SURFACE], new Query(text, textOptions(given, 'options')));
+  }
+
+  snapshot(given?: api.SnapshotOptions): Promise<string> {
+    return this[ENGINE].act('snapshot', () => {
+      const {
+        styles = false,
+        mask: masks = [],
+        idle = true,
+        quiet = QUIET,
+        timeout = this.timeout,
+        signal,
+      } = snapshotOptions(given, 'options');
+      const format = JSON.stringify({ styles, masks });
+      return task<string>((ticket) => this[ENGINE].native.snapshot(ticket, format, idle ? quiet : undefined, timeout), {
+        signal,
+      });
+    });
+  }
+
+  frames(given?: api.WaitOptions & api.SinceOption & { last?: number }): Promise<api.Terminal[]> {
+    const engine = this[ENGINE];
+    return engine.act('frames', async () => {
+      const { since, last = 1000, signal } = framesOptions(given, 'options');
+      const views = await task<View[]>((ticket) => engine.native.frames(ticket, engine.offsetOf(since), last), {
+        signal,
+      });
+      return views.map((view) => this.#fixed(view));
+    });
+  }
+
+  screenshot(path: string | URL, given?: api.WaitOptions): Promise<void> {
+    return screenshot(this[ENGINE], this.#screen, path, given);
+  }
+
+  saveTrace(path: string | URL, given?: api.WaitOptions): Promise<void> {
+    return saveTrace(this[ENGINE], path, given);
+  }
+
+  protected override onExit(): void {
+    this.#screen.refresh().keep();
+  }
+
+  #fixed(view: View): api.Terminal {
+    view.reportMemory();
+    return new Terminal(new Screen(view, this[ENGINE].native));
+  }
+
+  #input<T extends api.WaitOptions>(
+    title: string,
+    checkOptions: check.Check<T>,
+    given: unknown,
+    input: (action: Action, checked: T) => unknown,
+  ): Promise<void> {
+    return this[ENGINE].input(title, (action) => {
+      const checked = checkOptions(given, 'options');
+      return this[ENGINE].send(action, input(action, checked), checked);
+    });
+  }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === 'function';
+}

@@ -1,0 +1,261 @@
+import type { inspect, InspectOptionsStylized } from 'node:util';
+import type * as api from '../index';
+import * as check from './checks';
+import { runDialog, runScript } from './dialog';
+import './dispose';
+import { Engine, ENGINE } from './engine';
+import { guarded, located, ours, TimeoutError } from './errors';
+import * as expect from './expect';
+import { interact } from './interact';
+import type * as native from './native';
+import type { SessionSettings } from './options';
+import { register, unregister, type Open } from './registry';
+import { now, race, task } from './tasks';
+
+const since = (value: unknown) => value;
+const pasteOptions = check.object({ ...check.WAIT, bracketed: check.boolean });
+const outputOptions = check.object({ raw: check.boolean, since });
+const checkOptions = check.object(expect.SEARCH);
+const expectOptions = check.object({ ...check.WAIT, ...expect.SEARCH });
+const waitForOutputOptions = check.object({ ...check.WAIT, ...expect.SEARCH, since });
+const whenOptions = check.object({ order: check.oneOf('before', 'after') });
+const closeOptions = check.object({ ...check.WAIT, grace: check.duration, quit: check.string });
+
+export class Session<Options extends SessionSettings = SessionSettings> implements api.Session {
+  readonly #engine: Engine;
+  readonly #options: Options;
+  readonly #standing = { before: new Set<expect.Pattern>(), after: new Set<expect.Pattern>() };
+  readonly #entry: Open;
+  #closing?: Promise<void>;
+
+  constructor(session: native.Session, options: Options) {
+    this.#engine = new Engine(session, options.timeout);
+    this.#options = Object.freeze(hideSecrets(options));
+    this.#entry = {
+      isFinished: () => this.isFinished(),
+      close: () => this.close(),
+      isWaiting: () => this.#engine.pending.size > 0,
+      describe: () => this.#describe(),
+    };
+    register(this.#entry);
+  }
+
+  get [ENGINE](): Engine {
+    return this.#engine;
+  }
+
+  get id(): string {
+    return this.#engine.id;
+  }
+
+  get state(): api.Session['state'] {
+    return this.#engine.native.isClosed() ? 'closed' : this.hasExited() ? 'exited' : 'running';
+  }
+
+  get eof(): boolean {
+    return this.#engine.native.eof();
+  }
+
+  get options(): Readonly<Options> {
+    return this.#options;
+  }
+
+  get timeout(): number {
+    return this.#engine.timeout;
+  }
+
+  set timeout(value: number) {
+    this.#engine.timeout = check.duration(value, 'timeout');
+  }
+
+  send(data: string | Uint8Array, options?: api.WaitOptions): Promise<void> {
+    return this.#engine.input('send', ({ id }) => {
+      const { timeout = this.timeout, signal } = check.waitOptions(options, 'options');
+      const bytes = check.bytes(data, 'data');
+      return task((ticket) => this.#engine.native.sendBytes(ticket, id, timeout, bytes, false), { signal });
+    });
+  }
+
+  sendKey(key: string, options?: api.WaitOptions): Promise<void> {
+    return this.enqueue('sendKey', () => check.string(key, 'key'), options);
+  }
+
+  sendLine(text: string, options?: api.WaitOptions): Promise<void> {
+    return this.enqueue('sendLine', () => check.string(text, 'text'), options);
+  }
+
+  sendSecret(text: string, options?: api.WaitOptions): Promise<void> {
+    return this.enqueue('sendSecret', () => check.string(text, 'text'), options);
+  }
+
+  type(text: string, options?: api.WaitOptions): Promise<void> {
+    return this.enqueue('type', () => check.string(text, 'text'), options);
+  }
+
+  press(keys: string | readonly string[], options?: api.WaitOptions): Promise<void> {
+    return this.enqueue('press', () => check.oneOrMany(check.string)(keys, 'keys'), options);
+  }
+
+  paste(text: string, options?: api.WaitOptions & { bracketed?: boolean }): Promise<void> {
+    return this.#engine.input('paste', (action) => {
+      const { bracketed, ...wait } = pasteOptions(options, 'options');
+      return this.#engine.send(action, { paste: { text: check.string(text, 'text'), bracketed } }, wait);
+    });
+  }
+
+  output(options?: api.RawOption & api.SinceOption): string {
+    const { raw = false, since } = outputOptions(options, 'options');
+    return guarded(() => this.#engine.native.output(raw, this.#engine.offsetOf(since)));
+  }
+
+  mark(): api.Mark {
+    return Object.freeze({ session: this.id, offset: this.#engine.native.mark() });
+  }
+
+  waitForOutput(
+    pattern: api.Pattern | readonly api.Pattern[],
+    options?: api.ExpectOptions & api.SinceOption,
+  ): Promise<api.Match> {
+    return this.#engine.act(`waitForOutput ${expect.describe(pattern)}`, (action) => {
+      const { since, ...rest } = waitForOutputOptions(options, 'options');
+      const search = { ...rest, consume: false, since: this.#engine.offsetOf(since) };
+      return expect.waitForMatch(this.#engine, action, expect.patterns(pattern, 'pattern'), search);
+    });
+  }
+
+  expect(patterns: api.Pattern | readonly api.Pattern[], options?: api.ExpectOptions): Promise<api.Match> {
+    return this.#engine.act(`expect ${expect.describe(patterns)}`, (action) => {
+      const search = { ...expectOptions(options, 'options'), consume: true, standing: this.#standing };
+      return expect.waitForMatch(this.#engine, action, expect.patterns(patterns, 'patterns'), search);
+    });
+  }
+
+  check(patterns: api.Pattern | readonly api.Pattern[], options?: api.ExpectOptions): api.Match | undefined {
+    return expect.checkNow(this.#engine, expect.patterns(patterns, 'patterns'), checkOptions(options, 'options'));
+  }
+
+  buffer(): string {
+    return guarded(() => this.#engine.native.buffer());
+  }
+
+  clearBuffer(): void {
+    this.#engine.consumedLast = true;
+    guarded(() => this.#engine.native.clearBuffer());
+  }
+
+  when(
+    pattern: api.Pattern,
+    action: (match: api.Match) => unknown,
+    options?: { order?: 'before' | 'after' },
+  ): () => void {
+    const list = this.#standing[whenOptions(options, 'options').order ?? 'before'];
+    const standing = { ...expect.pattern(pattern, 'pattern'), answer: check.func<typeof action>(action, 'action') };
+    this.#engine.ensureOpen();
+    list.add(standing);
+    return () => void list.delete(standing);
+  }
+
+  runDialog(steps: readonly api.Step[], options?: api.DialogOptions): Promise<api.DialogResult> {
+    return this.#engine.act('runDialog', (action) => runDialog(this, action, steps, options));
+  }
+
+  runScript(commands: readonly string[], prompt: api.Pattern, options?: api.WaitOptions): Promise<api.Match[]> {
+    return this.#engine.act('runScript', (action) => runScript(this, action, commands, prompt, options));
+  }
+
+  interact(options?: api.InteractOptions): Promise<void> {
+    return this.#engine.act('interact', (action) => interact(this, action, options));
+  }
+
+  onOutput(tap: (bytes: Uint8Array) => void): () => void {
+    this.#engine.ensureOpen();
+    return this.#engine.taps.onOutput(check.func(tap, 'tap'));
+  }
+
+  log(destination: string | URL | api.NodeWritable): () => void {
+    this.#engine.ensureOpen();
+    const { taps } = this.#engine;
+    const isStream = typeof (destination as Partial<api.NodeWritable> | null)?.write === 'function';
+    return isStream
+      ? taps.logToStream(destination as api.NodeWritable)
+      : taps.logToFile(check.path(destination, 'destination'));
+  }
+
+  transcript(): api.TranscriptEntry[] {
+    return JSON.parse(guarded(() => this.#engine.native.transcript())) as api.TranscriptEntry[];
+  }
+
+  close(options?: api.CloseOptions): Promise<void> {
+    return located(async () => {
+      const { grace, quit, timeout = Infinity, signal } = closeOptions(options, 'options');
+      const closing = (this.#closing ??= this.#close(grace, quit));
+      if (timeout === Infinity && !signal) return closing;
+      if (!(await race(closing, now() + timeout, signal))) {
+        throw ours(new TimeoutError(`close: timed out after ${timeout} ms; the closing goes on`));
+      }
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  [Symbol.for('nodejs.util.inspect.custom')](
+    _depth: number,
+    options: InspectOptionsStylized,
+    format: typeof inspect,
+  ): string {
+    return `${this.constructor.name} ${format(this.summary(), options)}`;
+  }
+
+  /** Queues the native input of the same name. */
+  protected enqueue(name: string, argument: () => unknown, options: unknown): Promise<void> {
+    return this.#engine.input(name, (action) =>
+      this.#engine.send(action, { [name]: argument() }, check.waitOptions(options, 'options')),
+    );
+  }
+
+  protected hasExited(): boolean {
+    return this.eof;
+  }
+
+  /** Whether `close` would have nothing to end. */
+  protected isFinished(): boolean {
+    return false;
+  }
+
+  /** Frees what a subclass holds, once the session has closed. */
+  protected async release(): Promise<void> {}
+
+  protected summary(): object {
+    return { id: this.id, name: this.#engine.native.name(), state: this.state };
+  }
+
+  async #close(grace: number | undefined, quit: string | undefined): Promise<void> {
+    const { native, taps } = this.#engine;
+    try {
+      await task((ticket) => native.close(ticket, grace, quit));
+      await this.release();
+    } finally {
+      taps.stopAll();
+      unregister(this.#entry);
+      native.reportMemory();
+    }
+  }
+
+  #describe(): string {
+    const engine = this.#engine;
+    const action = [...engine.pending].at(-1);
+    const heading = action ? `still in ${action.title}` : 'open';
+    return `glasstty: ${engine.id} is ${engine.native.redact(heading)}\n${engine.report(action).details}`;
+  }
+}
+
+/** Keeps what may hold secrets readable, but out of `util.inspect` and JSON. */
+function hideSecrets<Options extends SessionSettings>(options: Options): Options {
+  const copy = { ...options };
+  for (const key of ['secrets', 'env', 'extraEnv']) {
+    if (key in copy) Object.defineProperty(copy, key, { enumerable: false });
+  }
+  return copy;
+}

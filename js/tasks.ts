@@ -1,0 +1,92 @@
+// Native tasks as promises. Nothing here uses JavaScript's timers, so fake timers change nothing.
+import { AbortError, fromNative, guarded, ours } from './errors';
+import { addon, watchdogPath, type Host, type Ticket } from './native';
+
+export interface TaskOptions {
+  signal?: AbortSignal | undefined;
+  /** Lets the process exit while the task is pending. */
+  weak?: boolean;
+}
+
+interface Pending extends TaskOptions {
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+  abort?: () => void;
+}
+
+/** The ticket of a task that only marks the end of a turn. */
+const TICK = 0;
+
+const pending = new Map<Ticket, Pending>();
+let instance: Host | undefined;
+let lastTicket = 0;
+let strongTasks = 0;
+let ticking = false;
+let turns = 0;
+
+export function host(): Host {
+  return (instance ??= new (addon().Host)(deliver, watchdogPath()));
+}
+
+export function now(): number {
+  return addon().now();
+}
+
+/** A number that stays the same for the rest of this event-loop task. */
+export function turn(): number {
+  return turns;
+}
+
+/** Makes sure that `turn` changes before long. */
+export function endTurnSoon(): void {
+  if (ticking) return;
+  ticking = true;
+  host().tick(TICK);
+}
+
+export function task<T = void>(start: (ticket: Ticket) => void, { signal, weak }: TaskOptions = {}): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    signal?.throwIfAborted();
+    const ticket = (lastTicket = (lastTicket % 0xffffffff) + 1);
+    guarded(() => start(ticket));
+    const entry: Pending = { resolve, reject, signal, weak };
+    signal?.addEventListener('abort', (entry.abort = () => host().abort(ticket)));
+    pending.set(ticket, entry);
+    if (!weak && strongTasks++ === 0) host().hold(true);
+  });
+}
+
+export function sleepUntil(time: number, options?: TaskOptions): Promise<void> {
+  return task((ticket) => host().sleepUntil(ticket, time), options);
+}
+
+/** Settles as `promise` does, or gives `undefined` at the deadline. */
+export async function race<T>(
+  promise: PromiseLike<T>,
+  deadline: number,
+  signal?: AbortSignal,
+): Promise<{ value: T } | undefined> {
+  let timer = TICK;
+  const expiry = task((ticket) => host().sleepUntil((timer = ticket), deadline), { signal });
+  try {
+    return await Promise.race([promise.then((value) => ({ value })), expiry.then(() => undefined)]);
+  } finally {
+    host().abort(timer);
+  }
+}
+
+function deliver(ticket: Ticket, failure: string | null, value: unknown): void {
+  turns++;
+  if (ticket === TICK) ticking = false;
+  const entry = pending.get(ticket);
+  if (!entry) return;
+  pending.delete(ticket);
+  if (entry.abort) entry.signal?.removeEventListener('abort', entry.abort);
+  if (!entry.weak && --strongTasks === 0) host().hold(false);
+  if (failure === null) return entry.resolve(value ?? undefined);
+  const error = fromNative(failure);
+  if (!(error instanceof AbortError) || !entry.signal?.aborted) return entry.reject(error);
+  entry.reject(
+    error.written ? ours(Object.assign(error, { cause: entry.signal.reason as unknown })) : entry.signal.reason,
+  );
+}

@@ -1,0 +1,33 @@
+// Runs every test: Rust's, then the public API's on Node and on Bun, then the examples in each runner.
+//   node scripts/test.mjs [rust] [node] [bun] [examples] [FILE...]
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const words = process.argv.slice(2);
+const chosenFiles = words.filter((word) => word.endsWith('.mjs'));
+const allFiles = readdirSync(join(root, 'test')).filter((name) => name.endsWith('.test.mjs'));
+const files = chosenFiles.length > 0 ? chosenFiles : allFiles.map((name) => `./test/${name}`);
+
+const SUITES = {
+  rust: [['cargo', 'test', '--workspace', '--locked', '--quiet']],
+  node: [[process.execPath, '--test', '--test-reporter=spec', ...files]],
+  bun: [['bun', 'test', '--timeout=120000', ...files.map((file) => (file.startsWith('test/') ? `./${file}` : file))]],
+  examples: [[process.execPath, 'scripts/examples.mjs']],
+};
+
+const chosen = words.filter((word) => word in SUITES);
+const suites = chosen.length > 0 ? chosen : chosenFiles.length > 0 ? ['node', 'bun'] : Object.keys(SUITES);
+const PATH = [join(root, 'node_modules', '.bin'), process.env.PATH, join(root, '.tools', 'bin')].join(delimiter);
+const failed = suites.filter((suite) =>
+  SUITES[suite].some(([command, ...args]) => {
+    console.log(`\n== ${suite} ==`);
+    const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', env: { ...process.env, PATH } });
+    if (error) console.error(error.message);
+    return status !== 0;
+  }),
+);
+console.log(failed.length > 0 ? `\nFailed: ${failed.join(', ')}` : `\nPassed: ${suites.join(', ')}`);
+process.exitCode = failed.length > 0 ? 1 : 0;
