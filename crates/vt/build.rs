@@ -6,27 +6,28 @@ use std::{env, fs, io};
 
 use icu_properties::props::{
     BinaryProperty, DefaultIgnorableCodePoint, EastAsianWidth, Emoji, EmojiModifier, EmojiModifierBase,
-    EmojiPresentation, EnumeratedProperty, ExtendedPictographic, GeneralCategory, GraphemeClusterBreak,
-    IndicConjunctBreak, PrependedConcatenationMark,
+    EnumeratedProperty, ExtendedPictographic, GeneralCategory, GraphemeClusterBreak, IndicConjunctBreak,
 };
 
 #[path = "src/unicode/kind.rs"]
 mod kind;
 use kind::kinds::*;
-use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, NARROWS, WIDE};
+use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, WIDE};
 
 fn kind_of(c: char) -> u8 {
     use GraphemeClusterBreak as Break;
+    let spacing = GeneralCategory::for_char(c) == GeneralCategory::SpacingMark;
     match (c, Break::for_char(c), IndicConjunctBreak::for_char(c)) {
         ('0'..='9' | '#' | '*', ..) => KEYCAP,
-        ('\u{fe0e}', ..) => TEXT_SELECTOR,
+        ('\u{20e3}', ..) => KEYCAP_MARK,
         ('\u{fe0f}', ..) => EMOJI_SELECTOR,
         _ if EmojiModifier::for_char(c) => SKIN_TONE,
         (_, Break::Control | Break::CR | Break::LF, _) => CONTROL,
         (_, Break::ZWJ, _) => JOINER,
         (_, Break::Extend, IndicConjunctBreak::Linker) => LINKER,
-        (_, Break::Extend, _) => EXTEND,
-        (_, Break::SpacingMark, _) => SPACING_MARK,
+        ('\u{ff9e}' | '\u{ff9f}', ..) => SPACING_MARK,
+        (_, Break::Extend | Break::SpacingMark, _) if spacing => SPACING_MARK,
+        (_, Break::Extend | Break::SpacingMark, _) => EXTEND,
         (_, Break::RegionalIndicator, _) => REGIONAL,
         (_, Break::L, _) => HANGUL_L,
         (_, Break::V, _) => HANGUL_V,
@@ -41,14 +42,14 @@ fn kind_of(c: char) -> u8 {
     }
 }
 
-fn width_flag(c: char, kind: u8) -> u8 {
+fn width_flag(c: char) -> u8 {
     use GeneralCategory::{Control, EnclosingMark, Format, NonspacingMark};
     let invisible = DefaultIgnorableCodePoint::for_char(c)
         || matches!(GeneralCategory::for_char(c), Control | EnclosingMark | NonspacingMark | Format);
     let wide = matches!(EastAsianWidth::for_char(c), EastAsianWidth::Wide | EastAsianWidth::Fullwidth);
-    if invisible && !PrependedConcatenationMark::for_char(c) || c == '\u{70f}' {
+    if invisible {
         INVISIBLE
-    } else if wide || kind == REGIONAL {
+    } else if wide {
         WIDE
     } else {
         0
@@ -56,9 +57,7 @@ fn width_flag(c: char, kind: u8) -> u8 {
 }
 
 fn entry(c: char) -> u8 {
-    let kind = kind_of(c);
-    let narrows = if c <= '\u{ffff}' && EmojiPresentation::for_char(c) { NARROWS } else { 0 };
-    kind & KIND | width_flag(c, kind) | narrows
+    kind_of(c) & KIND | width_flag(c)
 }
 
 fn main() -> io::Result<()> {

@@ -54,7 +54,7 @@ impl Run {
             let class = Class::of(c);
             let (start, cell, next) = match cluster.join(class) {
                 None => (len, template.with_char(c), Cluster::new(class)),
-                Some(joined) if len == 0 || joined.width() < cluster.width() => break,
+                Some(_) if len == 0 => break,
                 Some(joined) => {
                     let start = len - usize::from(cluster.width());
                     let fits = start + usize::from(joined.width()) <= room;

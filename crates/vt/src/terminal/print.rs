@@ -152,7 +152,7 @@ impl Terminal {
         self.index_keeping_wrap();
     }
 
-    /// Adds a character to the cell left of the cursor, which may change that cell's width.
+    /// Adds a character to the cell left of the cursor, which may make that cell wide.
     fn extend_cluster(&mut self, c: char, class: Class) {
         let y = self.cursor.y;
         let Some(x) = (self.cursor.x + usize::from(self.cursor.pending_wrap)).checked_sub(1) else { return };
@@ -167,13 +167,7 @@ impl Terminal {
         let Some(cell) = row.extended(old.as_text(), c) else { return };
         if joined.width() == old.width() || self.cols == 1 {
             row.put(x, cell);
-        } else if !just_written {
-            return;
-        } else if joined.width() == 1 {
-            row.write(x, &[cell.with_width(1), Cell::BLANK]);
-            self.cursor.x = x + 1;
-            self.cursor.pending_wrap = false;
-        } else if !self.widen(x, cell) {
+        } else if !just_written || !self.widen(x, cell) {
             return;
         }
         if let Some(first) = self.last.first_char() {

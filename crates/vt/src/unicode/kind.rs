@@ -31,12 +31,10 @@ pub mod kinds {
     pub const EXTEND: u8 = 13;
     /// A virama, which joins two Indic consonants.
     pub const LINKER: u8 = 14;
+    /// A mark that adds its own width.
     pub const SPACING_MARK: u8 = 15;
     pub const JOINER: u8 = 16;
-    pub const TEXT_SELECTOR: u8 = 17;
+    pub const KEYCAP_MARK: u8 = 17;
     pub const EMOJI_SELECTOR: u8 = 18;
     pub const SKIN_TONE: u8 = 19;
 }
-
-/// Set for a wide emoji that the text selector makes narrow.
-pub const NARROWS: u8 = 0x80;

@@ -1,10 +1,10 @@
 //! Grapheme clusters and their widths, worked out one character at a time. The widths are those of npm's
-//! `string-width`, by which Node programs lay out their screens.
+//! `string-width` 8, by which Node programs lay out their screens.
 
 mod kind;
 
 use kind::kinds::*;
-use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, NARROWS, WIDE};
+use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, WIDE};
 
 static INDEX: &[u8; CODES >> BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/index.bin"));
 static BLOCKS: &[u8; 256 << BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/blocks.bin"));
@@ -17,14 +17,14 @@ const FOLLOWERS: [u32; 32] = {
             [first, rest @ ..] => 1 << *first | set(rest),
         }
     }
-    let marks = set(&[EXTEND, LINKER, SPACING_MARK, JOINER, TEXT_SELECTOR, EMOJI_SELECTOR, SKIN_TONE]);
+    let marks = set(&[EXTEND, LINKER, SPACING_MARK, JOINER, KEYCAP_MARK, EMOJI_SELECTOR, SKIN_TONE]);
     let mut table = [marks; 32];
     table[CONTROL as usize] = 0;
     table[EXTEND as usize] |= set(&[CONSONANT]);
     table[LINKER as usize] |= set(&[CONSONANT]);
     table[JOINER as usize] |= set(&[CONSONANT, PICTOGRAPH, EMOJI, PERSON]);
     table[REGIONAL as usize] |= set(&[REGIONAL]);
-    table[HANGUL_L as usize] |= set(&[HANGUL_L, HANGUL_V, HANGUL_LV, HANGUL_LVT]);
+    table[HANGUL_L as usize] |= set(&[HANGUL_V]);
     table[HANGUL_V as usize] |= set(&[HANGUL_V, HANGUL_T]);
     table[HANGUL_LV as usize] |= set(&[HANGUL_V, HANGUL_T]);
     table[HANGUL_T as usize] |= set(&[HANGUL_T]);
@@ -79,7 +79,7 @@ impl Class {
 
 /// What the text of one cell means for the character that follows it.
 ///
-/// A cell is at most two columns wide, so the rest of a wider cluster (an Indic conjunct) starts a cell of its own.
+/// A cell is at most two columns wide, so the rest of a wider cluster starts a cell of its own.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cluster {
     first: Class,
@@ -94,8 +94,6 @@ impl Cluster {
 
     const SEVERAL: u8 = 1;
     const LINKED: u8 = 2;
-    /// Further marks add no width.
-    const SETTLED: u8 = 4;
 
     #[inline]
     pub fn new(class: Class) -> Self {
@@ -140,22 +138,20 @@ impl Cluster {
         let first = self.first.kind();
         let alone = self.flags & Self::SEVERAL == 0;
         let emoji = matches!(first, EMOJI | PERSON);
-        let settled = self.flags & Self::SETTLED != 0
-            || matches!(first, HANGUL_LV..=REGIONAL)
-            || emoji && self.first.width() == 2;
         let (width, flags) = match next.kind() {
-            EMOJI_SELECTOR if alone && (emoji || first == KEYCAP) => (2, Self::SETTLED),
-            TEXT_SELECTOR if alone && self.first.0 & NARROWS != 0 => (1, Self::SETTLED),
-            SKIN_TONE if self.last.kind() == PERSON => (2, Self::SETTLED),
-            SKIN_TONE if self.last.kind() != JOINER => return None,
-            PICTOGRAPH | EMOJI | PERSON if emoji || first == PICTOGRAPH => (2, Self::SETTLED),
-            PICTOGRAPH | EMOJI | PERSON => return None,
-            REGIONAL if !alone => return None,
+            EMOJI_SELECTOR if alone && emoji => (2, 0),
+            KEYCAP_MARK if first == KEYCAP => (2, 0),
+            SKIN_TONE if self.last.kind() == PERSON => (2, 0),
+            PICTOGRAPH | EMOJI | PERSON if emoji || first == PICTOGRAPH => (2, 0),
+            REGIONAL if alone => (2, 0),
+            PICTOGRAPH | EMOJI | PERSON | REGIONAL => return None,
+            // Jamo that do not make one syllable stand side by side.
+            HANGUL_V | HANGUL_T if matches!(first, HANGUL_V | HANGUL_T) => return None,
+            HANGUL_V | HANGUL_T if first == HANGUL_L && self.last.kind() == next.kind() => return None,
             CONSONANT if self.flags & Self::LINKED == 0 => return None,
-            JOINER => (self.width, Self::SETTLED),
-            LINKER if first == CONSONANT => (self.width, Self::LINKED),
-            _ if settled => (self.width, 0),
-            _ => (self.width + next.width(), 0),
+            LINKER if first == CONSONANT => (self.width + next.width(), Self::LINKED),
+            LINKER | SPACING_MARK => (self.width + next.width(), 0),
+            _ => (self.width, 0),
         };
         let kept = if matches!(next.kind(), CONSONANT | SPACING_MARK) { !Self::LINKED } else { !0 };
         (width <= 2).then_some(Self {

@@ -153,14 +153,10 @@ fn unwrapped(frame: &Frame) -> String {
     text.trim_end().into()
 }
 
-/// No text gives a wide character that a screen of one column has squeezed, or, in the last column, one that is wide
-/// until its selector comes. Only a resize or a shift leaves those.
+/// No text gives a wide character that a screen of one column has squeezed, once that screen has grown.
 fn can_be_written(frame: &Frame) -> bool {
-    (0..frame.rows() as isize).flat_map(|y| frame.line(y).glyphs()).all(|glyph| {
-        let first = &glyph.text()[..glyph.text().chars().next().unwrap().len_utf8()];
-        let fits = |text| usize::from(glyph.x) + text_width(text) <= usize::from(frame.cols());
-        frame.cols() == 1 || fits(first) && text_width(glyph.text()) == usize::from(glyph.width)
-    })
+    let mut glyphs = (0..frame.rows() as isize).flat_map(|y| frame.line(y).glyphs());
+    frame.cols() == 1 || glyphs.all(|glyph| text_width(glyph.text()) == usize::from(glyph.width))
 }
 
 fn config() -> ProptestConfig {
@@ -231,11 +227,6 @@ proptest! {
         // This ends any sequence and any cluster.
         original.write(b"\x18\x1b[?2026l");
         let checkpoint = original.checkpoint().unwrap();
-        let paintable = [b"\x1b[?47h", b"\x1b[?47l"].iter().all(|switch| {
-            let mut emulator = checkpoint.resume(0);
-            emulator.write(*switch);
-            can_be_written(&emulator.frame())
-        });
         let mut repainted = start(size);
         repainted.write(checkpoint.to_ansi().as_bytes());
         repainted.write(b"\0");
@@ -245,7 +236,7 @@ proptest! {
         });
         prop_assert_eq!(&resumed, &expected);
         // CBT can carry a pending wrap away from the end of the line, which `to_ansi` leaves out.
-        if paintable && !bytes(&before).contains(&b'Z') {
+        if !bytes(&before).contains(&b'Z') {
             prop_assert_eq!(&repainted, &expected);
         }
     }
