@@ -31,7 +31,8 @@ impl Terminal {
                 Mode::ALL.iter().rev().filter(|(mode, _)| Mode::ALT_SCREENS.contains(mode) && self.modes.has(*mode))
             {
                 // Mode 1049 saves the cursor again, so it must be the saved one.
-                out.push(&format!("\x1b8\x1b[?{number}h\x1b[0m\x1b[0\"q\x1b[2J"));
+                self.with_saved_margin(&mut out, main, |out, _| out.push(&format!("\x1b8\x1b[?{number}h")));
+                out.push("\x1b[0m\x1b[0\"q\x1b[2J");
                 reset_addressing(&mut out);
             }
             self.restore_screen(&mut out, alternate);
@@ -78,14 +79,10 @@ impl Terminal {
 
     fn restore_screen(&self, out: &mut Painter, screen: &Screen) {
         if let Some(saved) = &screen.saved {
-            // A wrap that was pending at a right margin needs that margin for a moment.
-            let end = if saved.position.pending_wrap { saved.position.x + 1 } else { self.cols };
-            let margin = end < self.cols;
-            if margin {
-                out.push(&format!("\x1b[?69h\x1b[1;{end}s"));
-            }
-            restore_cursor_state(out, Row::default().line(self.cols), saved, self.whole_screen(), end);
-            out.push(if margin { "\x1b7\x1b[?69l" } else { "\x1b7" });
+            self.with_saved_margin(out, screen, |out, end| {
+                restore_cursor_state(out, Row::default().line(self.cols), saved, self.whole_screen(), end);
+                out.push("\x1b7");
+            });
             out.pen(&PLAIN, false);
             reset_addressing(out);
         }
@@ -98,6 +95,18 @@ impl Terminal {
                 _ => out.push(&format!("\x1b[>{flags}u")),
             }
         }
+    }
+
+    /// A saved wrap that was pending at a right margin needs that margin for a moment. `write` gets the line's end.
+    fn with_saved_margin(&self, out: &mut Painter, screen: &Screen, write: impl FnOnce(&mut Painter, usize)) {
+        let pending = screen.saved.as_ref().map(|saved| saved.position).filter(|position| position.pending_wrap);
+        let end = pending.map_or(self.cols, |position| position.x + 1);
+        if end == self.cols {
+            return write(out, end);
+        }
+        out.push(&format!("\x1b[?69h\x1b[1;{end}s"));
+        write(out, end);
+        out.push("\x1b[?69l");
     }
 
     fn restore_settings(&self, out: &mut Painter) {

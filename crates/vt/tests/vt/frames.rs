@@ -74,6 +74,7 @@ fn awkward_states_are_repainted_exactly() {
         ("中中中\x1b[$t", ""),
         ("\x1b[44m\x1b[?1049h\x1b[u\x1b[2Jx", "\x1b[3Hy"),
         ("\x1b[?69h\x1b[2;4sabcd\x1b7\r", "\x1b8e"),
+        ("\x1b[?69h\x1b[2;4sabcd\x1b[?1049h\r", "\x1b[?1049le"),
         ("abcde\x1b7\x1b[2K", "\x1b8f"),
     ] {
         let mut original = after(5, 3, before);

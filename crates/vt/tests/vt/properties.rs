@@ -235,8 +235,12 @@ proptest! {
             describe_screen(&emulator.frame())
         });
         prop_assert_eq!(&resumed, &expected);
-        // CBT can carry a pending wrap away from the end of the line, which `to_ansi` leaves out.
-        if !bytes(&before).contains(&b'Z') {
+        // `to_ansi` says that it leaves out what CBT and XTSAVE can leave behind.
+        let left_out = |step: &Step| match step {
+            Step::Write(bytes) => matches!(bytes[..], [.., b'Z'] | [_, b'[', b'?', .., b's']) && !bytes.contains(&b'h'),
+            Step::Resize(..) => false,
+        };
+        if !before.iter().any(left_out) {
             prop_assert_eq!(&repainted, &expected);
         }
     }
