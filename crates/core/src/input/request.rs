@@ -79,7 +79,7 @@ impl Request {
             Input::SendLine(text) => Self::line(text),
             Input::SendSecret(text) => written(Stroke::Line { text, secret: true }),
             Input::SendMouse { action, at } => written(Stroke::SgrMouse(at.event(at.action(&action)?)?)),
-            Input::Type(text) => settled(graphemes(&text).map(Stroke::typed).collect()),
+            Input::Type(text) => settled(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
             Input::Press(names) => settled(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
             Input::PressUntil { key, query } => Self { until: Some(query), ..settled(vec![Stroke::pressed(&key)?]) },
             Input::Paste { text, .. } if text.contains(PASTE_END) => {
@@ -138,12 +138,9 @@ impl Request {
 
 impl Stroke {
     fn typed(character: &str) -> Self {
-        match character {
-            "\r\n" => Self::enter(),
-            _ => match character.parse::<char>() {
-                Ok(control) if control.is_control() => Self::Key(Key::typed(control)),
-                _ => Self::Character(character.into()),
-            },
+        match character.parse::<char>() {
+            Ok(control) if control.is_control() => Self::Key(Key::typed(control)),
+            _ => Self::Character(character.into()),
         }
     }
 

@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Writable } from 'node:stream';
+import { inspect } from 'node:util';
+import { EOF, openPty } from 'glasstty';
+import { failure, openFake, openPair, random, sh, test } from './helpers.mjs';
+
+const SECRET = 'hunter2"token';
+
+/** Everything that a handle produces for others to read. */
+async function produced(app) {
+  const errors = await Promise.all(
+    [app.waitForText(`${SECRET}!`, { timeout: 0 }), app.expect(`${SECRET}!`, { timeout: 0 }), app.press(SECRET)].map(
+      failure,
+    ),
+  );
+  const shown = inspect([errors, app, app.term, app.options, app.transcript(), app.processes(), await app.frames()], {
+    depth: 9,
+    maxStringLength: null,
+  });
+  return [shown, ...errors.map(({ stack }) => stack), await app.snapshot({ styles: true })].join('\n');
+}
+
+const assertHidden = (text) => assert.doesNotMatch(text, /hunt|ter2|oken|tok_\d/);
+
+test('a secret is hidden when it is split, coloured, wrapped, or in a title or a link', async (t) => {
+  const script = `printf 'a %s\\n' "$0"; printf 'hun'; sleep 0.05; printf '\\033[31mter2"\\033[0mtoken\\n'
+    printf '123456789012345678901234%s\\n' "$0"; printf '│ hunter │\\n│ 2"token │\\n'
+    printf '\\033]2;%s\\007\\033]8;;x:%s\\007link\\033]8;;\\007 tok_123 end' "$0" "$0"; read line`;
+  const app = await openPty('sh', ['-c', 'eval "$SCRIPT"', SECRET], {
+    cols: 30,
+    extraEnv: { SCRIPT: script },
+    secrets: [SECRET, /tok_\d+/],
+  });
+  const stop = app.log(join(t.dir, 'log'));
+  await app.waitForText('end');
+  stop();
+  assertHidden((await produced(app)) + readFileSync(join(t.dir, 'log'), 'utf8'));
+  assert.match(await app.snapshot(), /^a \[redacted\]\n\[redacted\]\n/);
+  assert.ok(
+    [app.term.toString(), app.output(), app.term.title, app.check(SECRET).text].every((text) => text.includes(SECRET)),
+  );
+});
+
+test('a secret is hidden when it is typed key by key', async () => {
+  const app = await sh('exec cat', { secrets: [SECRET] });
+  await app.type('say hunt');
+  await app.press([...'er2"token', 'enter']);
+  assertHidden(await produced(app));
+});
+
+test('sendSecret is not echoed by a prompt that turns echo off late, with or without pacing', async () => {
+  const answer = async (options) => {
+    const app = await openFake('password', options);
+    await app.expect('Password: ');
+    await app.sendSecret('hunter2');
+    assert.equal((await app.expect(EOF)).before, '\ngot 7 characters\n');
+    assert.deepEqual(
+      app
+        .transcript()
+        .filter(({ type }) => type === 'sent')
+        .map(({ text }) => text),
+      ['[redacted]\r'],
+    );
+  };
+  await Promise.all([{}, { pace: false }].map(answer));
+});
+
+test('sendSecret makes its text a secret, and what is typed at a password prompt is not recorded', async () => {
+  const app = await sh('exec cat');
+  await app.sendSecret(SECRET);
+  await app.waitForText(`${SECRET}\n${SECRET}`);
+  assertHidden(await produced(app));
+
+  const login = await openFake('login');
+  await login.type('ada\n');
+  await login.expect('Password:');
+  await login.type('hunter2\n');
+  await login.expect('Welcome');
+  assertHidden(JSON.stringify(login.transcript()));
+});
+
+test('a program that cannot start does not give its secret away', async () => {
+  assertHidden(inspect(await failure(openPty(`/${SECRET}`, [], { secrets: [SECRET] }))));
+});
+
+test('property: a log is redacted alike wherever the output is split', async () => {
+  const next = random(5);
+  const pieces = ['s3cr3t', 's3c', 'key-12', 'key-', ',', 'é', '\n', 'x'];
+  for (let round = 0; round < 100; round++) {
+    const text = Array.from({ length: 15 }, () => pieces[next(pieces.length)]).join('');
+    const { session, far } = openPair({ secrets: ['s3cr3t', /key-\d+/] });
+    const chunks = [];
+    session.log(new Writable({ write: (chunk, _, done) => done(void chunks.push(chunk)) }));
+    for (let bytes = Buffer.from(text), size; bytes.length > 0; bytes = bytes.subarray(size)) {
+      far.write(bytes.subarray(0, (size = 1 + next(4))));
+      await new Promise(setImmediate);
+    }
+    far.end();
+    await session.expect(EOF);
+    assert.equal(String(Buffer.concat(chunks)), text.replace(/s3cr3t|key-\d+/g, '[redacted]'));
+  }
+});
