@@ -74,6 +74,8 @@ export class Engine {
   traceFailure?: () => Promise<string | undefined>;
   /** Whether the last thing to happen was that output was consumed. */
   consumedLast = false;
+  /** Whether the last call failed with a report, which a runner then need not print again. */
+  reportedLast = false;
   #outerSite: Error | undefined;
 
   constructor(
@@ -185,6 +187,7 @@ export class Engine {
   }
 
   #begin(title: string): Action {
+    this.reportedLast = false;
     const action = { id: this.native.begin(title), title, site: this.#outerSite ?? new Error() };
     if (this.traceFailure) {
       this.sites.set(action.id, action.site);
@@ -213,6 +216,7 @@ export class Engine {
       const { details, screen, before, exit } = this.report(action);
       Object.assign(error, { screen: screen ?? undefined, before, exit: exit ?? undefined });
       error.message += `\n\n${details}`;
+      this.reportedLast = true;
       const trace = cancelledInput ? undefined : await this.traceFailure?.();
       if (trace) error.message += `\nTrace: ${(error.trace = trace)}`;
     }

@@ -7,12 +7,16 @@ export interface Open {
   /** Whether a call is still pending. */
   isWaiting?(): boolean;
   /** What to show when a test fails. */
-  describe?(): string;
+  describe?(): string | undefined;
 }
+
+const KEPT_CLOSED = 4;
 
 const open = new Set<Open>();
 const opening = new Set<Promise<unknown>>();
 let pruneAt = 16;
+/** Kept only once a runner has asked. */
+let closedInTest: Open[] | undefined;
 
 export function register(entry: Open): void {
   // Programs that ended by themselves and were never closed must not pile up.
@@ -25,6 +29,15 @@ export function register(entry: Open): void {
 
 export function unregister(entry: Open): void {
   open.delete(entry);
+  closedInTest?.push(entry);
+  if (closedInTest && closedInTest.length > KEPT_CLOSED) closedInTest.shift();
+}
+
+/** Gives what was closed since the last call: `await using` closes a handle before the runner learns of a failure. */
+export function takeClosed(): Open[] {
+  const closed = closedInTest ?? [];
+  closedInTest = [];
+  return closed;
 }
 
 /** Lets `closeAll` wait for something that will register itself. */

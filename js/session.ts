@@ -243,11 +243,12 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
     }
   }
 
-  #describe(): string {
+  #describe(): string | undefined {
     const engine = this.#engine;
     const action = [...engine.pending].at(-1);
-    const heading = action ? `still in ${action.title}` : 'open';
-    return `glasstty: ${engine.id} is ${engine.native.redact(heading)}\n${engine.report(action).details}`;
+    if (!action && engine.reportedLast) return undefined;
+    const doing = action ? engine.native.redact(`is still in ${action.title}`) : `is ${this.state}`;
+    return `glasstty: ${engine.id} ${doing}\n${engine.report(action).details}`;
   }
 }
 

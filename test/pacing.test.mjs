@@ -9,7 +9,7 @@ const form = (name) => fixture(`forms/${name}.mjs`);
 
 async function assertFilled(app, name) {
   await fill(app, name);
-  assert.equal((await app.waitForText(/Result: \S*\./)).text, EXPECTED);
+  assert.equal((await app.waitForText(/Order: \S*\./)).text, EXPECTED);
   assert.equal(await app.waitExit(), 0);
 }
 
@@ -158,10 +158,10 @@ test('input on pipes is paced too', async () => {
 test('pressUntil picks from a menu by name, and gives up on one that is not there', async () => {
   const app = await openPty(node, [form('ink')]);
   await app.type('Ada\n');
-  await app.pressUntil('down', '❯ blue');
-  await assert.rejects(app.pressUntil('left', '❯ pink', { timeout: 300 }), { code: 'ETIMEDOUT', message: /❯ blue/ });
+  await app.pressUntil('down', '❯ large');
+  await assert.rejects(app.pressUntil('left', '❯ huge', { timeout: 300 }), { code: 'ETIMEDOUT', message: /❯ large/ });
   await app.press('enter');
   await app.pressUntil('down', 'olives', { style: { inverse: true } });
   await app.press(['space', 'enter']);
-  await app.waitForText('Result: Ada/blue/olives.');
+  await app.waitForText('Order: Ada/large/olives.');
 });

@@ -1,24 +1,19 @@
+import { afterAll, afterEach, beforeEach, expect } from '@jest/globals';
 import { matchers } from '../matchers';
 import { closeAll } from '../registry';
-import { screensAfterTest } from './screens';
-
-// Jest supplies this module itself, also when `injectGlobals` is off.
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-const { afterAll, afterEach, expect } = require('@jest/globals') as typeof import('@jest/globals');
+import { beforeTest, isStillWaiting, printScreens } from './screens';
 
 expect.extend(matchers);
-
+beforeEach(() => beforeTest());
 afterEach(() => {
-  const screens = screensAfterTest(currentTestFailed());
-  if (screens) console.error(screens);
+  if (currentTestFailed() ?? isStillWaiting()) printScreens();
 });
-
 afterAll(() => closeAll());
 
 /** Jest tells hooks nothing, but its runner keeps its state on the global object. */
-function currentTestFailed(): boolean {
+function currentTestFailed(): boolean | undefined {
   const key = Object.getOwnPropertySymbols(globalThis).find((symbol) => symbol.description === 'JEST_STATE_SYMBOL');
   const state =
     key && (globalThis as Record<symbol, { currentlyRunningTest?: { errors: unknown[] } } | undefined>)[key];
-  return !!state?.currentlyRunningTest?.errors.length;
+  return state?.currentlyRunningTest && state.currentlyRunningTest.errors.length > 0;
 }

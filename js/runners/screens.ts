@@ -1,11 +1,16 @@
-import { openEntries } from '../registry';
+import { openEntries, takeClosed } from '../registry';
 
-/**
- * The open screens, if the test failed. A call that is still pending means that it did: the runner's timeout fired
- * before ours.
- */
-export function screensAfterTest(failed: boolean): string | undefined {
-  const entries = openEntries();
-  if (!failed && !entries.some((entry) => entry.isWaiting?.())) return undefined;
-  return entries.flatMap((entry) => entry.describe?.() ?? []).join('\n\n') || undefined;
+export function beforeTest(): void {
+  takeClosed();
+}
+
+/** Prints the screens of a test that failed. */
+export function printScreens(): void {
+  const screens = [...takeClosed(), ...openEntries()].flatMap((entry) => entry.describe?.() ?? []);
+  if (screens.length > 0) console.error(screens.join('\n\n'));
+}
+
+/** After a test, this means that the runner's timeout fired before ours. */
+export function isStillWaiting(): boolean {
+  return openEntries().some((entry) => entry.isWaiting?.());
 }

@@ -1,13 +1,11 @@
-import { afterAll, afterEach, expect } from 'vitest';
+import { afterAll, afterEach, beforeEach, expect } from 'vitest';
 import { matchers } from '../matchers.js';
 import { closeAll } from '../registry.js';
-import { screensAfterTest } from './screens.js';
+import { beforeTest, printScreens } from './screens.js';
 
 expect.extend(matchers);
-
+beforeEach(() => beforeTest());
 afterEach(({ task }) => {
-  const screens = task.result?.state === 'fail' ? screensAfterTest(true) : undefined;
-  if (screens) console.error(screens);
+  if (task.result?.state === 'fail') printScreens();
 });
-
 afterAll(() => closeAll());
