@@ -85,7 +85,7 @@ impl Run {
             && let Some(&window) = rest.first_chunk()
         {
             let word = u64::from_le_bytes(window);
-            if let byte @ b' '..=b'~' = window[0] {
+            if let byte @ b' '..=b'~' = word as u8 {
                 if utf8::is_ascii(word) {
                     break;
                 }
