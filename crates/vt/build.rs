@@ -1,6 +1,5 @@
 //! Folds the Unicode properties that clusters and widths depend on into one table, so that a character costs one look-up.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::{env, fs, io};
 
@@ -12,7 +11,7 @@ use icu_properties::props::{
 #[path = "src/unicode/kind.rs"]
 mod kind;
 use kind::kinds::*;
-use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, WIDE};
+use kind::{INVISIBLE, KIND, TABLE_LEN, WIDE};
 
 fn kind_of(c: char) -> u8 {
     use GraphemeClusterBreak as Break;
@@ -61,24 +60,14 @@ fn entry(c: char) -> u8 {
 }
 
 fn main() -> io::Result<()> {
-    let entries: Vec<u8> =
-        (0..CODES as u32).map(|code| char::from_u32(code).map_or(CONTROL | INVISIBLE, entry)).collect();
-    let mut numbers = HashMap::new();
-    let mut blocks = Vec::new();
-    let mut index = Vec::new();
-    for block in entries.chunks(1 << BLOCK_BITS) {
-        let next = numbers.len();
-        let number = *numbers.entry(block).or_insert_with(|| {
-            blocks.extend_from_slice(block);
-            next
-        });
-        index.push(u8::try_from(number).expect("at most 256 distinct blocks"));
-    }
-    // With all 256 blocks present, a look-up needs no bounds check.
-    blocks.resize(256 << BLOCK_BITS, 0);
+    // What is not a character counts as a control.
+    let entry_at = |code: usize| char::from_u32(code as u32).map_or(CONTROL | INVISIBLE, entry);
+    let table: Vec<u8> = (0..TABLE_LEN).map(entry_at).collect();
+    let mut ranges: Vec<_> = (TABLE_LEN..=char::MAX as usize + 1).map(|code| (code, entry_at(code))).collect();
+    ranges.dedup_by_key(|(_, entry)| *entry);
 
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     println!("cargo::rerun-if-changed=src/unicode/kind.rs");
-    fs::write(out.join("index.bin"), index)?;
-    fs::write(out.join("blocks.bin"), blocks)
+    fs::write(out.join("table.bin"), table)?;
+    fs::write(out.join("ranges.rs"), format!("&{ranges:?}"))
 }

@@ -22,42 +22,28 @@ impl Csi {
     /// Anything else is left to vte.
     #[inline(always)]
     pub fn read(&mut self, bytes: &[u8]) -> Option<usize> {
-        let mut byte = *bytes.first()?;
-        let mut at = 0;
-        let mut len = 0;
-        (self.marker, self.intermediate, self.colons) = (0, 0, 0);
-        if matches!(byte, b'<'..=b'?') {
-            self.marker = byte;
-            at += 1;
-            byte = *bytes.get(at)?;
-        }
-        loop {
-            let mut value = 0;
-            while byte.is_ascii_digit() {
-                value = value * 10 + u32::from(byte - b'0');
-                if value > u32::from(u16::MAX) {
-                    return None;
-                }
-                at += 1;
-                byte = *bytes.get(at)?;
-            }
-            *self.values.get_mut(len)? = value as u16;
-            len += 1;
+        self.marker = bytes.first().copied().filter(|byte| matches!(byte, b'<'..=b'?')).unwrap_or(0);
+        let mut rest = if self.marker == 0 { bytes } else { &bytes[1..] };
+        let (mut len, mut colons) = (0, 0);
+        let mut byte = loop {
+            let (value, byte, after) = number(rest)?;
+            *self.values.get_mut(len)? = value;
+            rest = after;
             match byte {
                 b';' => {}
-                b':' => self.colons |= 1 << (len - 1),
-                _ => break,
+                b':' => colons |= 1 << len,
+                _ => break byte,
             }
-            at += 1;
-            byte = *bytes.get(at)?;
+            len += 1;
+        };
+        self.intermediate = 0;
+        if !matches!(byte, b'@'..=b'~') {
+            let [action @ b'@'..=b'~', after @ ..] = rest else { return None };
+            self.intermediate = Some(byte).filter(|byte| matches!(byte, b' '..=b'/'))?;
+            (byte, rest) = (*action, after);
         }
-        if matches!(byte, b' '..=b'/') {
-            self.intermediate = byte;
-            at += 1;
-            byte = *bytes.get(at)?;
-        }
-        (self.len, self.action) = (len, byte);
-        matches!(byte, b'@'..=b'~').then_some(at + 1)
+        (self.len, self.colons, self.action) = (len + 1, colons, byte);
+        Some(bytes.len() - rest.len())
     }
 
     /// The sequence that vte found, unless it has more intermediate bytes than any that we know.
@@ -118,4 +104,18 @@ impl Csi {
     pub fn position(&self, i: usize) -> usize {
         self.count(i) - 1
     }
+}
+
+/// Reads up to four digits. Returns their value, the byte after them, and what follows that.
+#[inline(always)]
+fn number(mut bytes: &[u8]) -> Option<(u16, u8, &[u8])> {
+    let mut value = 0;
+    for _ in 0..=4 {
+        let (&byte, rest) = bytes.split_first()?;
+        if !byte.is_ascii_digit() {
+            return Some((value as u16, byte, rest));
+        }
+        (value, bytes) = (value * 10 + u32::from(byte - b'0'), rest);
+    }
+    None
 }

@@ -97,13 +97,16 @@ impl Parser {
                 if let [_, b'[', body @ ..] = bytes
                     && let Some(len) = self.csi.read(body)
                 {
+                    if self.csi.marker != 0 && terminal.past_frames.is_none() && starts_whole_update(bytes) {
+                        terminal.begin_unseen_update();
+                    }
                     terminal.control_sequence(&self.csi);
                     return 2 + len;
                 }
                 self.state = State::Escape;
                 1
             }
-            0x80.. => match terminal.print_run(bytes, &mut self.run) {
+            0x80.. => match terminal.print_lone(bytes).unwrap_or_else(|| terminal.print_run(bytes, &mut self.run)) {
                 0 => self.character(terminal, bytes),
                 len => len,
             },
@@ -235,6 +238,15 @@ fn short_sgr(bytes: &[u8]) -> Option<(u8, usize)> {
         [_, b'[', ones @ b'0'..=b'9', b'm', _, ..] => Some((ones - b'0', 4)),
         _ => None,
     }
+}
+
+/// Whether a synchronized update begins at the start of `bytes` and ends within them. ESC cuts any sequence short, so
+/// the end cannot be part of something else.
+#[inline(never)]
+fn starts_whole_update(bytes: &[u8]) -> bool {
+    const LOOKAHEAD: usize = 32 << 10;
+    bytes.starts_with(b"\x1b[?2026h")
+        && memchr::memmem::find(&bytes[..bytes.len().min(LOOKAHEAD)], b"\x1b[?2026l").is_some()
 }
 
 struct Dispatch<'a>(&'a mut Terminal);

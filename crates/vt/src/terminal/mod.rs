@@ -85,6 +85,7 @@ pub(crate) struct Terminal {
     links: Links,
     bells: u64,
 
+    in_update: bool,
     /// The frame that shows while a synchronized update is open.
     held: Option<Frame>,
     updates: u64,
@@ -126,6 +127,7 @@ impl Terminal {
             palette: Arc::new(Palette::new(config.foreground, config.background)),
             links: Links::default(),
             bells: 0,
+            in_update: false,
             held: None,
             updates: 0,
             past_frames: None,

@@ -71,6 +71,27 @@ impl Terminal {
         len
     }
 
+    /// The same as [`print`](Self::print) for one simple character that stands among ASCII, as the lines of a box do.
+    /// Returns the number of bytes taken, if it is one.
+    #[inline(always)]
+    pub fn print_lone(&mut self, bytes: &[u8]) -> Option<usize> {
+        let word = u64::from_le_bytes(*bytes.first_chunk()?);
+        let (code, size) = utf8::decode_multibyte(word as u32)?;
+        let class = Class::of_code(code);
+        let (x, limit) = (self.cursor.x, self.right_limit());
+        let simple = utf8::is_ascii(word >> (8 * size)) && class.is_base() && !class.is_wide();
+        if !simple || !self.takes_bulk(x + 1) || self.last.cluster().may_take_a_base() {
+            return None;
+        }
+        let (c, template) = (char::from_u32(code)?, self.template());
+        let row = self.screen.grid.row_mut(self.cursor.y);
+        let cell = template.with_style(row.intern(&self.pen)).with_char(c).with_width(1);
+        row.write(x, &[cell]);
+        self.last = LastText::Char(c);
+        self.advance_to(x + 1, limit);
+        Some(size)
+    }
+
     /// The same as [`print`](Self::print) for as much text at the start of `bytes` as is simple and fits the line.
     /// Returns the number of bytes taken, which may be none.
     #[inline(never)]
@@ -204,7 +225,7 @@ impl Terminal {
         self.last = LastText::None;
     }
 
-    /// REP. Of the whole lines that would only scroll past, no more than a screenful is written.
+    /// REP. Of the whole lines that would only scroll past, at most two screenfuls are written.
     pub(super) fn repeat(&mut self, count: usize) {
         let Some(c) = self.last.first_char() else { return };
         let class = Class::of(c);

@@ -34,14 +34,21 @@ impl Terminal {
     }
 
     pub(super) fn begin_update(&mut self) {
-        if self.held.is_none() {
+        if !self.in_update {
             self.held = Some(self.frame());
             self.updates += 1;
+            self.in_update = true;
         }
     }
 
+    /// Begins an update that is sure to end before anyone can look, and so needs no frame to show meanwhile.
+    pub fn begin_unseen_update(&mut self) {
+        self.in_update = true;
+    }
+
     pub fn end_update(&mut self) {
-        if self.held.take().is_some() {
+        if std::mem::take(&mut self.in_update) {
+            self.held = None;
             self.end_past_frame();
         }
     }
@@ -55,7 +62,7 @@ impl Terminal {
     /// The flags of newly written cells. Text inside an update is not fresh: it is lost only if the update loses it.
     #[inline(always)]
     pub(super) fn template(&self) -> Cell {
-        Cell::template(self.held.is_none(), self.protected)
+        Cell::template(!self.in_update, self.protected)
     }
 
     /// Called before these cells are erased or overwritten. Inside an update, the frame that ends is the held one.

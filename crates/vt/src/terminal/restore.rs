@@ -50,7 +50,7 @@ impl Terminal {
         for (on, sequence) in [
             (self.insert, "\x1b[4h"),
             (self.guarded, if self.protected { "\x1bV" } else { "\x1bV\x1bW" }),
-            (self.held.is_some(), "\x1b[?2026h"),
+            (self.in_update, "\x1b[?2026h"),
         ] {
             out.push(if on { sequence } else { "" });
         }

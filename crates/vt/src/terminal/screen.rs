@@ -83,7 +83,7 @@ impl Terminal {
 
     /// DECALN.
     pub(super) fn alignment_pattern(&mut self) {
-        self.fill(self.whole_screen(), Cell::template(self.held.is_none(), false).with_char('E'), &PLAIN);
+        self.fill(self.whole_screen(), Cell::template(!self.in_update, false).with_char('E'), &PLAIN);
         self.margins = self.whole_screen();
         self.modes.set(Mode::Origin, false);
         self.cursor = Position::default();

@@ -85,7 +85,7 @@ impl Terminal {
             (true, CLUSTERS) => 3,
             (true, _) => match Mode::from_number(number) {
                 None => 0,
-                Some(Mode::SynchronizedUpdate) => state(self.held.is_some()),
+                Some(Mode::SynchronizedUpdate) => state(self.in_update),
                 Some(mode) if Mode::ALT_SCREENS.contains(&mode) => state(self.alt_screen),
                 Some(mode) => state(self.modes.has(mode)),
             },

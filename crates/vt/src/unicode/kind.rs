@@ -1,9 +1,7 @@
 //! The layout of the character table, shared with the build script that fills it.
 
-/// The table covers every number that four bytes of UTF-8 can spell.
-pub const CODES: usize = 1 << 21;
-/// The table is cut into blocks of `1 << BLOCK_BITS` characters, and equal blocks are stored once.
-pub const BLOCK_BITS: u32 = 7;
+/// The table has an entry for each character below this. The few ranges above it are listed.
+pub const TABLE_LEN: usize = 0x2_0000;
 /// The bits of an entry that hold the character's kind.
 pub const KIND: u8 = 0x1f;
 pub const INVISIBLE: u8 = 0x20;

@@ -4,10 +4,11 @@
 mod kind;
 
 use kind::kinds::*;
-use kind::{BLOCK_BITS, CODES, INVISIBLE, KIND, WIDE};
+use kind::{INVISIBLE, KIND, TABLE_LEN, WIDE};
 
-static INDEX: &[u8; CODES >> BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/index.bin"));
-static BLOCKS: &[u8; 256 << BLOCK_BITS] = include_bytes!(concat!(env!("OUT_DIR"), "/blocks.bin"));
+static TABLE: &[u8; TABLE_LEN] = include_bytes!(concat!(env!("OUT_DIR"), "/table.bin"));
+/// The first character and the entry of each range above the table.
+static RANGES: &[(u32, u8)] = include!(concat!(env!("OUT_DIR"), "/ranges.rs"));
 
 /// For each kind of character, the kinds that may continue a cluster which ends with it.
 const FOLLOWERS: [u32; 32] = {
@@ -42,11 +43,15 @@ impl Class {
         Self::of_code(c.into())
     }
 
-    /// A number of 21 bits that is no character counts as a control.
+    /// A number that is no character counts as a control.
     #[inline(always)]
     pub fn of_code(code: u32) -> Self {
-        let block = usize::from(INDEX[(code as usize >> BLOCK_BITS) % INDEX.len()]);
-        Self(BLOCKS[block << BLOCK_BITS | code as usize & ((1 << BLOCK_BITS) - 1)])
+        TABLE.get(code as usize).map_or_else(|| Self::above_table(code), |&entry| Self(entry))
+    }
+
+    #[cold]
+    fn above_table(code: u32) -> Self {
+        Self(RANGES[RANGES.partition_point(|&(first, _)| first <= code) - 1].1)
     }
 
     /// Whether the character has a cell of its own after any other base.
