@@ -109,3 +109,16 @@ test('git add -p stages the chosen hunk', { needs: ['git'] }, async (t) => {
   await app.expect(EOF);
   assert.equal(git('show', ':file'), numbered(40).replace('line 38\n', 'keep\n'));
 });
+
+test(
+  'vim, which answers Escape before its timer ends, does not take the next keys for a sequence',
+  { needs: ['vim', 'linux'] },
+  async () => {
+    const edit = async (args) => {
+      const vim = await openPty('vim', [...args, '-n']);
+      await vim.type('ithree\x1bOtwo');
+      await vim.waitForText('two\nthree');
+    };
+    await Promise.all([['--clean'], ['-u', 'NONE', '-N', '-i', 'NONE']].map(edit));
+  },
+);

@@ -18,5 +18,5 @@ pub use nix::sys::signal::Signal;
 pub use nix::unistd::Pid;
 pub use os::{MAX_LINE, Process};
 pub use pty::{LineEdit, Mode, Pty, pass_output_unchanged};
-pub use rest::{Activity, Scan};
+pub use rest::{Activity, Polling, Scan};
 pub use spawn::{Command, SpawnError};

@@ -15,7 +15,7 @@ use nix::unistd::{Pid, tcgetpgrp};
 use parking_lot::Mutex;
 use tokio::io::Interest;
 
-use crate::{Channel, Scan, os};
+use crate::{Channel, Polling, Scan, os};
 
 nix::ioctl_write_ptr_bad!(set_window_size, libc::TIOCSWINSZ, Winsize);
 
@@ -90,14 +90,14 @@ impl Pty {
         }
     }
 
-    /// Whether something reads or polls the terminal, or `None` if the system will not say.
-    pub fn has_reader(&self, scan: &Scan) -> Option<bool> {
+    /// A blocking read counts as a patient poll.
+    pub fn polling(&self, scan: &Scan) -> Polling {
         // On Linux a blocked reader holds the terminal's read lock, so even an empty read fails.
         let blocked = |slave: &OwnedFd| nix::unistd::read(slave, &mut []) == Err(Errno::EAGAIN);
         if cfg!(target_os = "linux") && self.slave.lock().as_ref().is_some_and(blocked) {
-            return Some(true);
+            return Polling::Patiently;
         }
-        scan.polls(self.device)
+        scan.polling(self.device)
     }
 }
 

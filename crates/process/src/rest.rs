@@ -17,6 +17,17 @@ pub enum Activity {
     Running,
 }
 
+/// Whether something waits for the terminal's input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Polling {
+    No,
+    /// The system will not say.
+    Hidden,
+    /// With a timeout of under two seconds.
+    Briefly,
+    Patiently,
+}
+
 /// One look at the foreground job and the processes that wrap it.
 pub struct Scan {
     members: Vec<(Process, Duration)>,
@@ -53,14 +64,14 @@ impl Scan {
         self.members.iter().map(|(process, time)| *time + process.reaped_cpu_time).sum()
     }
 
-    /// Whether any thread waits for the terminal `device` in a poll, or `None` if that is hidden.
-    pub(crate) fn polls(&self, device: dev_t) -> Option<bool> {
-        let mut answer = Some(false);
+    /// Children come first, since it is they and not their wrappers that read.
+    pub(crate) fn polling(&self, device: dev_t) -> Polling {
+        let mut answer = Polling::No;
         for (process, _) in self.members.iter().rev() {
             match os::polls_terminal(process, device) {
-                Some(true) => return Some(true),
-                Some(false) => {}
-                None => answer = None,
+                Polling::No => {}
+                Polling::Hidden => answer = Polling::Hidden,
+                polling => return polling,
             }
         }
         answer

@@ -8,6 +8,8 @@ use crate::runtime::millis;
 
 /// Node's readline takes what comes within 500 ms of Escape as Alt and a key.
 const ESCAPE_DELAY: Duration = Duration::from_millis(600);
+/// Curses and Vim wait a second by default.
+const LONGEST_ESCAPE_TIMER: Duration = Duration::from_millis(1100);
 /// Enough once the screen has answered; Ink's own timer is 20 ms.
 const ANSWERED_ESCAPE_DELAY: Duration = Duration::from_millis(60);
 /// Some programs take an Enter within 30 ms of a character as part of a paste.
@@ -40,6 +42,8 @@ pub(super) struct LastWrite {
     pub written: Instant,
     /// When the program was first seen to have read it. Its own timers start no later.
     pub read: Option<Instant>,
+    /// For Escape: the program was waiting without a timer before it came.
+    pub found_no_timer: bool,
 }
 
 impl Trailing {
@@ -55,10 +59,20 @@ impl Trailing {
 }
 
 impl Pace {
-    /// The earliest moment for the next write. `by_clock` is false where keys are never ambiguous.
-    pub(super) fn next_write(&self, last: LastWrite, enter: bool, by_clock: bool, rhythm: &Rhythm) -> Instant {
+    /// The earliest moment for the next write. `by_clock` is false where keys are never ambiguous, and `timing`
+    /// says that the program is still waiting out a timer which Escape started.
+    pub(super) fn next_write(
+        &self,
+        last: LastWrite,
+        enter: bool,
+        by_clock: bool,
+        timing: bool,
+        rhythm: &Rhythm,
+    ) -> Instant {
         let read = last.read.unwrap_or(last.written);
         let gap = match last.trailing {
+            // Vim changes the screen at once, and goes on waiting for the rest of a sequence.
+            Trailing::Escape if by_clock && timing && self.escape_delay.is_none() => read + LONGEST_ESCAPE_TIMER,
             Trailing::Escape if by_clock => {
                 let full = read + self.escape_delay.map_or(ESCAPE_DELAY, millis);
                 let answered = rhythm.answer_is_certain(last.written).filter(|_| self.escape_delay.is_none());

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use glasstty_process::{Activity, Mode, Pid, Scan};
+use glasstty_process::{Activity, Mode, Pid, Polling, Scan};
 
 use super::Sink;
 use super::gaps::LastWrite;
@@ -44,6 +44,8 @@ pub(crate) struct Pacer {
     type_ahead: Option<TypeAhead>,
     /// The CPU time of a job whose threads are hidden, and since when it has stood there.
     still_since: Option<(Duration, Instant)>,
+    /// From when the program was last found ready.
+    scan: Option<Scan>,
 }
 
 /// Input no longer waits for a reader, until something changes.
@@ -86,6 +88,7 @@ impl Pacer {
                     if let Some(last) = &mut self.last {
                         last.note_read(started);
                     }
+                    self.scan = Some(look.scan);
                     return;
                 }
             }
@@ -95,6 +98,11 @@ impl Pacer {
             }
             pause(started.elapsed()).await;
         }
+    }
+
+    /// How the program, which has just been found ready, waits for input.
+    pub(super) fn polling(&self, sink: &Sink) -> Polling {
+        sink.pty().zip(self.scan.as_ref()).map_or(Polling::Hidden, |(pty, scan)| pty.polling(scan))
     }
 
     pub(super) fn note_write(&mut self, last: LastWrite, line: Line) {
@@ -131,14 +139,14 @@ impl Pacer {
         let mode = sink.mode();
         let line_mode = mode.is_some_and(|mode| mode.is_line_mode());
         let needs_reader = need != Need::Rest && line_mode && (look.at_rest || need == Need::Secret);
-        let reader = sink.pty().filter(|_| needs_reader).map_or(Some(true), |pty| pty.has_reader(&look.scan));
-        if !look.unread && reader == Some(true) {
+        let reader = sink.pty().filter(|_| needs_reader).map_or(Polling::Patiently, |pty| pty.polling(&look.scan));
+        if !look.unread && matches!(reader, Polling::Briefly | Polling::Patiently) {
             if needs_reader || !line_mode {
                 self.type_ahead = None;
             }
             return true;
         }
-        if need == Need::Secret && reader == Some(false) && mode.is_some_and(|mode| mode.echoes()) {
+        if need == Need::Secret && reader == Polling::No && mode.is_some_and(|mode| mode.echoes()) {
             return false;
         }
         let terminal = (mode, sink.pty().and_then(|pty| pty.foreground()));
@@ -149,7 +157,7 @@ impl Pacer {
             if !consumed {
                 return true;
             }
-            if reader.is_none() {
+            if reader == Polling::Hidden {
                 patience = patience.min(BLIND_PATIENCE);
             }
         }

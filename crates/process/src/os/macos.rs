@@ -18,6 +18,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use super::{Process, State};
+use crate::Polling;
 use crate::channel::register;
 
 /// The most bytes that line mode keeps of one line, without its end: `MAX_INPUT` less one.
@@ -151,8 +152,8 @@ pub fn cpu_time(pid: Pid) -> Duration {
 }
 
 /// macOS does not say what a thread waits for.
-pub fn polls_terminal(_process: &Process, _device: dev_t) -> Option<bool> {
-    None
+pub fn polls_terminal(_process: &Process, _device: dev_t) -> Polling {
+    Polling::Hidden
 }
 
 pub fn command_line(pid: Pid) -> Option<String> {

@@ -7,6 +7,7 @@ use nix::libc::{self, c_long, dev_t};
 use nix::unistd::Pid;
 
 use super::procfs::threads;
+use crate::Polling;
 use crate::os::Process;
 
 #[cfg(target_arch = "x86_64")]
@@ -28,41 +29,76 @@ mod calls {
 const MAX_DESCRIPTORS: u64 = 1024;
 const DEV_TTY: dev_t = libc::makedev(5, 0);
 
-/// `None` if we may not look, as with a set-user-id program.
-pub fn polls_terminal(process: &Process, device: dev_t) -> Option<bool> {
+pub fn polls_terminal(process: &Process, device: dev_t) -> Polling {
     let pid = process.pid;
     let is_terminal =
         |fd| fs::metadata(format!("/proc/{pid}/fd/{fd}")).is_ok_and(|file| [device, DEV_TTY].contains(&file.rdev()));
     for thread in threads(process) {
-        let call = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).ok()?;
-        if awaited_for_reading(pid, &call).is_some_and(|fds| fds.into_iter().any(is_terminal)) {
-            return Some(true);
+        // We may not look into a set-user-id program.
+        let Ok(text) = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")) else { return Polling::Hidden };
+        if let Some(call) = Call::parse(pid, &text)
+            && call.awaited_for_reading().is_some_and(|fds| fds.into_iter().any(is_terminal))
+        {
+            return if call.seconds_of_timeout().is_some_and(|seconds| seconds < 2) {
+                Polling::Briefly
+            } else {
+                Polling::Patiently
+            };
         }
     }
-    Some(false)
+    Polling::No
 }
 
-/// `call` is a system call's number, then its arguments in hex. See proc_pid_syscall(5).
-fn awaited_for_reading(pid: Pid, call: &str) -> Option<Vec<u64>> {
-    let mut words = call.split(' ');
-    let number: c_long = words.next()?.parse().ok()?;
-    let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
-    let (first, second) = (argument()?, argument()?);
-    if calls::EPOLL.contains(&number) {
-        let watched = fs::read_to_string(format!("/proc/{pid}/fdinfo/{first}")).ok()?;
-        Some(watched.lines().filter_map(epoll_reader).collect())
-    } else if calls::POLL.contains(&number) {
-        let entries = read_memory(pid, first, second.min(MAX_DESCRIPTORS) * size_of::<libc::pollfd>() as u64)?;
-        let reader = |&[a, b, c, d, low, high, _, _]: &[u8; 8]| {
-            (i16::from_ne_bytes([low, high]) & libc::POLLIN != 0).then(|| u32::from_ne_bytes([a, b, c, d]).into())
-        };
-        Some(entries.as_chunks().0.iter().filter_map(reader).collect())
-    } else if calls::SELECT.contains(&number) {
-        let count = first.min(MAX_DESCRIPTORS);
-        let bits = read_memory(pid, second, count.div_ceil(8))?;
-        Some((0..count).filter(|fd| bits[*fd as usize / 8] & (1 << (fd % 8)) != 0).collect())
-    } else {
-        None
+/// The system call that a thread sleeps in. See proc_pid_syscall(5).
+struct Call {
+    pid: Pid,
+    number: c_long,
+    arguments: [u64; 6],
+}
+
+impl Call {
+    fn parse(pid: Pid, text: &str) -> Option<Self> {
+        let (number, rest) = text.split_once(' ')?;
+        let hex = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
+        let arguments: Vec<_> = rest.split(' ').take(6).map_while(hex).collect();
+        Some(Self { pid, number: number.parse().ok()?, arguments: arguments.try_into().ok()? })
+    }
+
+    fn awaited_for_reading(&self) -> Option<Vec<u64>> {
+        let Self { pid, number, arguments: [first, second, ..] } = *self;
+        if calls::EPOLL.contains(&number) {
+            let watched = fs::read_to_string(format!("/proc/{pid}/fdinfo/{first}")).ok()?;
+            Some(watched.lines().filter_map(epoll_reader).collect())
+        } else if calls::POLL.contains(&number) {
+            let entries = read_memory(pid, first, second.min(MAX_DESCRIPTORS) * size_of::<libc::pollfd>() as u64)?;
+            let reader = |&[a, b, c, d, low, high, _, _]: &[u8; 8]| {
+                (i16::from_ne_bytes([low, high]) & libc::POLLIN != 0).then(|| u32::from_ne_bytes([a, b, c, d]).into())
+            };
+            Some(entries.as_chunks().0.iter().filter_map(reader).collect())
+        } else if calls::SELECT.contains(&number) {
+            let count = first.min(MAX_DESCRIPTORS);
+            let bits = read_memory(pid, second, count.div_ceil(8))?;
+            Some((0..count).filter(|fd| bits[*fd as usize / 8] & (1 << (fd % 8)) != 0).collect())
+        } else {
+            None
+        }
+    }
+
+    /// The timeout is a count of milliseconds, or a pointer to a struct that starts with the seconds.
+    fn seconds_of_timeout(&self) -> Option<u64> {
+        let select = calls::SELECT.contains(&self.number);
+        let timeout = self.arguments[if select {
+            4
+        } else if calls::POLL.contains(&self.number) {
+            2
+        } else {
+            3
+        }];
+        if select || [libc::SYS_ppoll, libc::SYS_epoll_pwait2].contains(&self.number) {
+            Some(u64::from_ne_bytes(read_memory(self.pid, timeout, 8)?.try_into().ok()?))
+        } else {
+            u64::try_from(timeout as i32).ok().map(|milliseconds| milliseconds / 1000)
+        }
     }
 }
 
