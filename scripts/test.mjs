@@ -2,10 +2,9 @@
 //   node scripts/test.mjs [rust] [node] [bun] [examples] [FILE...]
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
+import { env, install, root } from './each-runtime.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
 const words = process.argv.slice(2);
 const chosenFiles = words.filter((word) => word.endsWith('.mjs'));
 const allFiles = readdirSync(join(root, 'test')).filter((name) => name.endsWith('.test.mjs'));
@@ -18,13 +17,13 @@ const SUITES = {
   examples: [[process.execPath, 'scripts/examples.mjs']],
 };
 
+install('test/published');
 const chosen = words.filter((word) => word in SUITES);
 const suites = chosen.length > 0 ? chosen : chosenFiles.length > 0 ? ['node', 'bun'] : Object.keys(SUITES);
-const PATH = [join(root, 'node_modules', '.bin'), process.env.PATH, join(root, '.tools', 'bin')].join(delimiter);
 const failed = suites.filter((suite) =>
   SUITES[suite].some(([command, ...args]) => {
     console.log(`\n== ${suite} ==`);
-    const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', env: { ...process.env, PATH } });
+    const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', env: env() });
     if (error) console.error(error.message);
     return status !== 0;
   }),
