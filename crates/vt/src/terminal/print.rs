@@ -202,7 +202,9 @@ impl Terminal {
         let cell = cell.with_width(2);
         if !self.cursor.pending_wrap {
             self.claim(1);
-            self.screen.grid.row_mut(y).put(x, cell);
+            // In insert mode, making room may have renumbered the row's styles.
+            let row = self.screen.grid.row_mut(y);
+            row.put(x, cell.with_style(row.cell(x).style()));
             return true;
         }
         if !self.modes.has(Mode::Autowrap) {

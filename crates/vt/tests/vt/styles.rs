@@ -56,6 +56,15 @@ fn every_cell_keeps_its_own_colour_through_repaints() {
 }
 
 #[test]
+fn an_emoji_that_widens_in_insert_mode_keeps_its_style() {
+    for count in 1..80 {
+        let overwritten: String = (0..count).map(|n| format!("\x1b[38;5;{n}mx\r")).collect();
+        let frame = frame(9, 1, &format!("{overwritten}\x1b[4h\x1b[0;1;44m❤\u{fe0f}"));
+        assert_eq!(frame.line(0).cell(0).style, &style("1;44"));
+    }
+}
+
+#[test]
 fn titles_clipboard_directory_and_bells() {
     let title = |input| frame(5, 1, input).title().to_owned();
     assert_eq!(title("\x1b]0;a;b ✜\x07\x1b]1;icon\x07"), "a;b ✜");
