@@ -74,6 +74,11 @@ fn write() -> impl Strategy<Value = Step> {
     ]
 }
 
+/// Only a long stream makes a row drop its unused styles and clusters.
+fn stream() -> impl Strategy<Value = Vec<Step>> {
+    prop_oneof![20 => vec(write(), 0..120), 1 => vec(write(), 0..3000)]
+}
+
 fn size() -> impl Strategy<Value = (u16, u16)> {
     (prop_oneof![5 => 1..12u16, 1 => 12..300u16], 1..7u16)
 }
@@ -189,7 +194,7 @@ proptest! {
 
     /// Single bytes go through vte and the plain path, and the whole goes through the bulk paths.
     #[test]
-    fn splitting_the_input_changes_nothing(size in size(), steps in vec(write(), 0..120), piece in 2..20usize) {
+    fn splitting_the_input_changes_nothing(size in size(), steps in stream(), piece in 2..20usize) {
         let bytes = bytes(&steps);
         let run = |piece: usize| {
             let (mut live, mut replay, mut past) = (start(size), start(size), Vec::new());
