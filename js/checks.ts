@@ -5,6 +5,8 @@ import { ours, relocate } from './errors';
 
 export type Check<T> = (value: unknown, name: string) => T;
 export type Shape = Record<string, Check<unknown>>;
+/** Exactly the options that are declared. */
+export type ShapeOf<Options> = Record<keyof Options, Check<unknown>>;
 export type Checked<S extends Shape> = { [Key in keyof S]?: ReturnType<S[Key]> };
 
 export function refuse(name: string, expected: string, value: unknown, Kind = TypeError): never {

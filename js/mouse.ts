@@ -4,7 +4,11 @@ import * as check from './checks';
 import type { Action } from './engine';
 import { position } from './terminal';
 
-export const MOUSE = { ...check.WAIT, button: check.string, modifiers: check.arrayOf(check.string) };
+export const MOUSE = {
+  ...check.WAIT,
+  button: check.string,
+  modifiers: check.arrayOf(check.string),
+} satisfies check.ShapeOf<api.MouseOptions>;
 export const clickOptions = check.object({ ...MOUSE, clickCount: check.integer(1, 100) });
 
 /** Also notes the place on the action, for the trace. */

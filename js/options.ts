@@ -34,9 +34,9 @@ export const SESSION = {
   secrets: check.arrayOf(check.textOrRegExp),
   maxBuffer: check.integer(1, MAX_BUFFER),
   lineEnding: check.string,
-};
-export const LAUNCH = { cwd: check.path, env, extraEnv: env };
-export const SCREEN = { cols, rows, scrollback };
+} satisfies check.ShapeOf<api.SessionOptions>;
+export const LAUNCH = { cwd: check.path, env, extraEnv: env } satisfies check.ShapeOf<api.LaunchOptions>;
+export const SCREEN = { cols, rows, scrollback } satisfies check.ShapeOf<api.ScreenOptions>;
 export const PTY = {
   ...SESSION,
   ...LAUNCH,
@@ -45,7 +45,7 @@ export const PTY = {
   echo: check.boolean,
   terminal: check.object({ kittyKeyboard: check.boolean, foreground: check.string, background: check.string }),
   traceDir: check.path,
-};
+} satisfies check.ShapeOf<api.PtyOptions>;
 
 export const SESSION_DEFAULTS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024 };
 export const SCREEN_DEFAULTS = { cols: 80, rows: 24, scrollback: 10_000 };

@@ -22,7 +22,12 @@ const box: check.Check<api.Box> = (value, name) => {
   };
 };
 
-export const TEXT = { style: check.record, within: box, scrollback: check.boolean, normalizeWhitespace: check.boolean };
+export const TEXT = {
+  style: check.record,
+  within: box,
+  scrollback: check.boolean,
+  normalizeWhitespace: check.boolean,
+} satisfies check.ShapeOf<api.TextOptions>;
 export const textOptions = check.object(TEXT);
 
 export interface Found {

@@ -14,7 +14,7 @@ const LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UT
 /// What `execvp` searches when there is no PATH at all.
 const FALLBACK_PATH: &str = "/usr/bin:/bin";
 
-/// What would make a program look different on a laptop and in CI. docs/api.md has the same list.
+/// What would make a program look different on a laptop and in CI. docs/options.md has the same list.
 #[rustfmt::skip]
 const REMOVED: &[&str] = &[
     // Markers of CI.

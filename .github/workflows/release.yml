@@ -1,0 +1,103 @@
+name: Release
+
+on:
+  push:
+    tags: ['v*']
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    name: Build ${{ matrix.platform }}
+    runs-on: ${{ matrix.host }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: linux-x64-gnu, host: ubuntu-24.04, target: x86_64-unknown-linux-gnu, glibc: '.2.28' }
+          - { platform: linux-arm64-gnu, host: ubuntu-24.04, target: aarch64-unknown-linux-gnu, glibc: '.2.28' }
+          - { platform: linux-x64-musl, host: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { platform: linux-arm64-musl, host: ubuntu-24.04, target: aarch64-unknown-linux-musl }
+          - { platform: darwin-x64, host: macos-15, target: x86_64-apple-darwin }
+          - { platform: darwin-arm64, host: macos-15, target: aarch64-apple-darwin }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: rustup target add ${{ matrix.target }}
+      - if: runner.os == 'Linux'
+        run: |
+          python3 -m venv "$RUNNER_TEMP/zig"
+          "$RUNNER_TEMP/zig/bin/pip" install cargo-zigbuild ziglang
+          echo "$RUNNER_TEMP/zig/bin" >> "$GITHUB_PATH"
+      - run: npm ci --ignore-scripts
+      - run: npm run build -- --target ${{ matrix.target }}${{ matrix.glibc }} ${{ runner.os == 'Linux' && '--zig' || '' }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: native/${{ matrix.platform }}
+          if-no-files-found: error
+
+  test:
+    name: Test ${{ matrix.platform }}
+    needs: build
+    runs-on: ${{ matrix.host }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The images are the oldest glibc that is supported, and musl.
+          - { platform: linux-x64-gnu, host: ubuntu-24.04, image: 'node:20-buster' }
+          - { platform: linux-arm64-gnu, host: ubuntu-24.04-arm, image: 'node:20-buster' }
+          - { platform: linux-x64-musl, host: ubuntu-24.04, image: 'node:22-alpine' }
+          - { platform: linux-arm64-musl, host: ubuntu-24.04-arm, image: 'node:22-alpine' }
+          - { platform: darwin-x64, host: macos-15-intel }
+          - { platform: darwin-arm64, host: macos-15 }
+    env:
+      TESTS: |
+        set -e
+        if command -v apk; then apk add bash coreutils git less procps python3 util-linux vim; fi
+        chmod +x native/*/glasstty-watchdog
+        npm ci --ignore-scripts
+        npm rebuild bun esbuild
+        npx tsc
+        npm test -- node bun examples
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: native/${{ matrix.platform }}
+      - if: matrix.image
+        run: docker run --rm --init -v "$PWD:/src" -w /src ${{ matrix.image }} sh -c "$TESTS"
+      - if: ${{ !matrix.image }}
+        uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - if: ${{ !matrix.image }}
+        run: sh -c "$TESTS"
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: test
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v4
+        with:
+          path: native
+      - run: test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
+      - run: npm ci --ignore-scripts && npx tsc && node scripts/pack-release.mjs release
+      - name: Publish the platforms, and then the package that depends on them
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#*:}:_authToken" "$NPM_TOKEN"
+          for tarball in ./release/glasstty-[a-z]*.tgz ./release/glasstty-[0-9]*.tgz; do npm publish "$tarball" --access public; done

@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import ts from 'typescript';
+import { isBun, root, test } from './helpers.mjs';
+
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  'CHANGELOG.md',
+  ...readdirSync(join(root, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const read = (path) => readFileSync(join(root, path), 'utf8');
+
+for (const page of pages) {
+  for (const { 1: code, index } of read(page).matchAll(/^```js\n(.*?)^```$/gms)) {
+    const needs = code.includes("'pwsh'") ? ['pwsh'] : [];
+    test(`the example at ${page}:${read(page).slice(0, index).split('\n').length} runs`, { needs }, async (t) => {
+      mkdirSync(join(t.dir, 'node_modules'));
+      symlinkSync(root, join(t.dir, 'node_modules/glasstty'));
+      // Node 20 has no `await using`.
+      const { outputText } = ts.transpileModule(code, { compilerOptions: { target: 'es2022', module: 'esnext' } });
+      writeFileSync(join(t.dir, 'example.test.mjs'), outputText);
+      const args = isBun && code.includes('node:test') ? ['test'] : ['example.test.mjs'];
+      await promisify(execFile)(process.execPath, args, {
+        cwd: t.dir,
+        env: { ...process.env, NODE_TEST_CONTEXT: undefined },
+      });
+    });
+  }
+}
+
+test('every link in the docs leads to a file and a heading', () => {
+  const anchors = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  for (const page of pages) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      assert.ok(existsSync(join(root, target)) && (!anchor || anchors(target).includes(anchor)), `${page}: ${link}`);
+    }
+  }
+});
+
+test('the docs list exactly the variables that the default environment removes', () => {
+  const names = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name).sort();
+  const source = /const REMOVED:.*const REMOVED_PREFIXES:.*?\];/s.exec(read('crates/core/src/env.rs'))[0];
+  const table = /\| why \| variables \|.*?\n\n/s.exec(read('docs/options.md'))[0];
+  assert.deepEqual(names(table, /`(\w+)\*?`/g), names(source, /"(\w+)"/g));
+});
