@@ -1,11 +1,103 @@
+// Screenshots and traces: the addon makes the bytes, and this writes them.
+import { promises } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as check from './checks';
 import type { Engine } from './engine';
+import { callerFrames, guarded, located, ours, TimeoutError } from './errors';
+import type { Ticket } from './native';
+import { now, race, task } from './tasks';
 import type { Screen } from './terminal';
 
-export declare function toSvg(screen: Screen): string;
-export declare function screenshot(engine: Engine, screen: Screen, path: unknown, options: unknown): Promise<void>;
-export declare function saveTrace(engine: Engine, path: unknown, options: unknown): Promise<void>;
+/** What crates/node/src/pictures.rs adds. A format is a file's extension. */
+declare module './native' {
+  interface Addon {
+    convertCast(host: Host, ticket: Ticket, name: string, cast: Uint8Array, format: string): void;
+  }
+  interface Session {
+    screenshot(ticket: Ticket, view: View, format: string): void;
+    trace(ticket: Ticket, sites: string, format: string): void;
+    recordedTest(ticket: Ticket, options: string): void;
+  }
+  interface View {
+    toSvg(session?: Session): string;
+  }
+}
+
+export const PICTURES = ['png', 'svg'];
+export const TRACES = ['html', 'cast'];
+
+let failures = 0;
+
+export function toSvg({ view, session }: Screen): string {
+  return guarded(() => view.toSvg(session));
+}
+
+export function screenshot(engine: Engine, screen: Screen, path: unknown, options: unknown): Promise<void> {
+  return save(path, PICTURES, options, (ticket, format) =>
+    engine.native.screenshot(ticket, screen.current().view, format),
+  );
+}
+
+export function saveTrace(engine: Engine, path: unknown, options: unknown): Promise<void> {
+  return save(path, TRACES, options, (ticket, format) => {
+    const sites = Object.fromEntries(Array.from(engine.sites, ([action, site]) => [action, placeOf(site)]));
+    engine.native.trace(ticket, JSON.stringify(sites), format);
+  });
+}
 
 /** Saves a trace of a failure if a directory is set, and gives its path. */
-export function traceFailure(engine: Engine, directory: string | undefined): Promise<string | undefined> {
-  return Promise.resolve(engine && directory && undefined);
+export async function traceFailure(engine: Engine, given: string | undefined): Promise<string | undefined> {
+  const directory = given ?? process.env.GLASSTTY_TRACE_DIR;
+  if (!directory) return undefined;
+  try {
+    const site = [...engine.sites.values()].at(-1);
+    const test = basename((site && placeOf(site)) ?? 'trace').replace(/[^\w.-]+/g, '-');
+    // The program's pid keeps apart the traces of a runner's workers.
+    const path = resolve(directory, `${test}-${engine.native.pid()}-${++failures}.html`);
+    await saveTrace(engine, path, undefined);
+    return path;
+  } catch (error) {
+    process.emitWarning(`glasstty could not write a trace: ${(error as Error).message}`);
+    return undefined;
+  }
+}
+
+export function formatOf(path: string, formats: string[], name = 'path'): string {
+  const format = extname(path).slice(1).toLowerCase();
+  if (formats.includes(format)) return format;
+  throw check.argumentError(`${name} must end in ${formats.map((it) => `.${it}`).join(' or ')}`);
+}
+
+/** Writes what `make` gives to a file, in the format that its extension names. */
+export function save(
+  given: unknown,
+  formats: string[],
+  options: unknown,
+  make: (ticket: Ticket, format: string) => void,
+): Promise<void> {
+  return located(async () => {
+    const { timeout = Infinity, signal } = check.waitOptions(options, 'options');
+    const path = resolve(check.path(given, 'path'));
+    const format = formatOf(path, formats);
+    const making = task<Uint8Array>((ticket) => make(ticket, format), { signal });
+    const made = await race(making, now() + timeout);
+    if (!made) throw ours(new TimeoutError(`timed out after ${timeout} ms making ${path}`));
+    await writeWithFolders(path, made.value);
+  });
+}
+
+export async function writeWithFolders(path: string, data: string | Uint8Array): Promise<void> {
+  await promises.mkdir(dirname(path), { recursive: true });
+  await promises.writeFile(path, data);
+}
+
+/** The file and line of a call, from the working directory. */
+function placeOf(site: Error): string | undefined {
+  for (const frame of callerFrames(site)) {
+    const [, file, line] = /(?:\(|at (?:async )?)((?:file:)?\/.*):(\d+):\d+\)?$/.exec(frame) ?? [];
+    if (!file || file.includes('/node_modules/')) continue;
+    return `${relative('', isAbsolute(file) ? file : fileURLToPath(file))}:${line}`.toWellFormed();
+  }
+  return undefined;
 }

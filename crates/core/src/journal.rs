@@ -84,7 +84,7 @@ impl Sent {
     }
 
     /// What this adds to the text that the user is entering.
-    fn text(&self) -> std::borrow::Cow<'_, str> {
+    pub(crate) fn text(&self) -> std::borrow::Cow<'_, str> {
         match &self.meaning {
             Meaning::Text(text) => text.into(),
             Meaning::Bytes | Meaning::Named(_) => String::from_utf8_lossy(&self.bytes),
@@ -129,7 +129,7 @@ impl Journal {
         self.weight
     }
 
-    fn writes(&self) -> impl Iterator<Item = (&Event, &Sent)> {
+    pub(crate) fn writes(&self) -> impl Iterator<Item = (&Event, &Sent)> {
         self.events.iter().filter_map(|event| match &event.kind {
             EventKind::Sent(sent) => Some((event, &**sent)),
             _ => None,

@@ -18,7 +18,7 @@ pub(crate) use text::{Blanks, ScreenText};
 use crate::{Error, Kind, Result};
 
 /// A synchronized update that has not ended by then is shown as it is.
-const UPDATE_LIMIT: Duration = Duration::from_secs(1);
+pub(crate) const UPDATE_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -10,6 +10,7 @@ use aho_corasick::AhoCorasick;
 use glasstty_vt::Frame;
 
 pub use redactor::{Redactor, Replacement};
+pub(crate) use visible::Map;
 use visible::{Squeezed, is_filler};
 
 use crate::pattern::Needle;

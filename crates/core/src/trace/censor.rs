@@ -1,0 +1,194 @@
+//! Takes secrets out of a trace's output, in two passes: as text, and then as what the text paints.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use glasstty_vt::{Anchor, Config, Emulator, Frame};
+
+use super::Event;
+use super::typed::{Typed, text_of};
+use crate::secrets::{Redactor, Replacement, Secrets};
+use crate::stream::decoder::incomplete_tail;
+use crate::stream::escapes::{Escapes, Piece};
+
+const RESET: &str = "\x1bc";
+/// Enough for a secret that begins above the screen.
+const SCROLLBACK: usize = 64;
+/// Past this many frames within reads, only the frame at the end of each read is searched, and kept.
+const MAX_SEARCHES: usize = 20_000;
+
+/// Hands out output in pieces that can be redacted one by one.
+///
+/// A streaming `Redactor` would hold back whatever might become a secret, such as a prompt, and so show it too late.
+pub(super) struct Scrubber<'a> {
+    output: &'a [u8],
+    secrets: &'a Secrets,
+    /// Where the secrets are in `output`, in order.
+    spans: Vec<Range<usize>>,
+    escapes: Escapes,
+    seen: usize,
+    taken: usize,
+}
+
+impl<'a> Scrubber<'a> {
+    pub fn new(output: &'a [u8], secrets: &'a Secrets) -> Self {
+        let spans = if secrets.is_empty() { Vec::new() } else { secret_spans(output, secrets) };
+        Self { output, secrets, spans, escapes: Escapes::default(), seen: 0, taken: 0 }
+    }
+
+    /// What is left before `end`, unless that would cut a secret, a sequence or a character in two.
+    pub fn take(&mut self, end: usize) -> Option<String> {
+        self.escapes.split(&self.output[self.seen..end], |_, _| {});
+        self.seen = end;
+        let piece = &self.output[self.taken..end];
+        let next_span = self.spans.get(self.spans.partition_point(|span| span.end <= end));
+        let in_sequence = self.escapes != Escapes::Ground && !self.secrets.is_empty();
+        let cuts = in_sequence || next_span.is_some_and(|span| span.start < end);
+        let length = match end == self.output.len() {
+            true => piece.len(),
+            false if cuts => 0,
+            false => piece.len() - incomplete_tail(piece),
+        };
+        self.taken += length;
+        (length > 0).then(|| cover(&piece[..length], self.secrets))
+    }
+}
+
+fn secret_spans(output: &[u8], secrets: &Secrets) -> Vec<Range<usize>> {
+    let (mut text, mut map) = (Vec::new(), crate::secrets::Map::default());
+    Escapes::default().split(output, |piece, range| {
+        if piece == Piece::Text {
+            map.keep(&mut text, output, range);
+        }
+    });
+    secrets.locate(&text).into_iter().map(|secret| map.original(secret)).collect()
+}
+
+fn cover(output: &[u8], secrets: &Secrets) -> String {
+    String::from_utf8_lossy(&Redactor::new(Replacement::Cells).push(output, secrets, true)).into_owned()
+}
+
+/// Plays the output, and replaces whatever paints some of a secret with a picture of the masked screen.
+pub(super) struct Censor<'a> {
+    emulator: Emulator,
+    anchor: Anchor,
+    secrets: &'a Secrets,
+    typed: Vec<Typed>,
+    /// How many of `typed` have had their first key.
+    begun: usize,
+    writes: usize,
+    searches: usize,
+    player: Player,
+    /// Whether output was dropped because a secret was being typed.
+    pub left_out: bool,
+}
+
+/// How a terminal that plays the censored output stands to the real one.
+#[derive(Clone, Copy, PartialEq)]
+enum Player {
+    InStep,
+    /// It has a picture of the screen, but not the state that further output counts on.
+    Painted,
+    Behind,
+}
+
+impl<'a> Censor<'a> {
+    pub fn new(config: &Config, anchor: Anchor, secrets: &'a Secrets, typed: Vec<Typed>) -> Self {
+        let emulator = Emulator::new(Config { scrollback: SCROLLBACK, ..config.clone() });
+        let player = Player::InStep;
+        Self { emulator, anchor, secrets, typed, begun: 0, writes: 0, searches: 0, player, left_out: false }
+    }
+
+    pub fn apply(&mut self, events: Vec<(Duration, Event)>) -> Vec<(Duration, Event)> {
+        let mut safe = Vec::with_capacity(events.len());
+        for (at, event) in events {
+            let is_input = matches!(event, Event::Input(_));
+            let kept = match &event {
+                Event::Output(text) => self.play(text),
+                Event::Input(_) => self.note_write(),
+                Event::Resize(cols, rows) => self.resize(*cols, *rows),
+                Event::Began(_) | Event::Ended(_) => {
+                    safe.extend(self.catch_up().map(|text| (at, Event::Output(text))));
+                    true
+                }
+            };
+            safe.extend(kept.then_some((at, event)));
+            if !is_input {
+                safe.extend(self.catch_up().map(|text| (at, Event::Output(text))));
+            }
+        }
+        safe
+    }
+
+    fn is_typing(&self) -> bool {
+        self.typed[..self.begun].last().is_some_and(|secret| self.writes <= secret.last)
+    }
+
+    fn note_write(&mut self) -> bool {
+        while let Some(secret) = self.typed.get_mut(self.begun).filter(|secret| secret.first == self.writes) {
+            secret.begin(&self.emulator.frame());
+            self.begun += 1;
+        }
+        self.writes += 1;
+        true
+    }
+
+    fn resize(&mut self, cols: u16, rows: u16) -> bool {
+        self.emulator.resize(cols, rows, self.anchor);
+        if self.player == Player::Painted {
+            self.player = Player::Behind;
+        }
+        true
+    }
+
+    /// Says whether the output may be passed on as it is.
+    fn play(&mut self, text: &str) -> bool {
+        self.left_out |= self.is_typing();
+        let mut safe = self.player == Player::InStep && !self.is_typing();
+        let (secrets, typed, searches) = (self.secrets, &self.typed[..self.begun], &mut self.searches);
+        self.emulator.write_frames(text.as_bytes(), |_, frame| {
+            *searches += usize::from(safe);
+            safe = safe && *searches <= MAX_SEARCHES && exposed(&frame, secrets, typed).is_empty();
+        });
+        self.emulator.take_replies();
+        // A synchronized update that is still open has painted what no frame shows yet.
+        safe = safe && exposed(&self.painted(), self.secrets, &self.typed[..self.begun]).is_empty();
+        if !safe {
+            self.player = Player::Behind;
+        }
+        safe
+    }
+
+    /// The screen with all that has been written to it.
+    fn painted(&mut self) -> Frame {
+        let open = self.emulator.open_update().and_then(|_| self.emulator.checkpoint());
+        let Some(mut copy) = open.map(|state| state.resume(0)) else { return self.emulator.frame() };
+        copy.finish_update();
+        copy.frame()
+    }
+
+    /// The output that brings a player up to date, if it is behind and may be.
+    fn catch_up(&mut self) -> Option<String> {
+        if self.player != Player::Behind || self.is_typing() {
+            return None;
+        }
+        let frame = self.emulator.frame();
+        let cells = exposed(&frame, self.secrets, &self.typed[..self.begun]);
+        let whole = (cells.is_empty() && self.emulator.open_update().is_none()).then(|| self.emulator.checkpoint());
+        let (player, paint) = match whole.flatten() {
+            Some(state) => (Player::InStep, state.to_ansi()),
+            None => (Player::Painted, format!("\x1b]2;{}\x07{}", frame.title(), frame.masked(&cells).to_ansi())),
+        };
+        self.player = player;
+        Some(RESET.to_owned() + &cover(paint.as_bytes(), self.secrets))
+    }
+}
+
+fn exposed(frame: &Frame, secrets: &Secrets, typed: &[Typed]) -> Vec<(isize, Range<u16>)> {
+    let mut cells = secrets.cells(frame).concat();
+    if !typed.is_empty() {
+        let screen = text_of(frame);
+        cells.extend(typed.iter().flat_map(|secret| secret.cells(frame, &screen)));
+    }
+    cells
+}

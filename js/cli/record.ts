@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { basename, extname } from 'node:path';
+import * as check from '../checks';
+import { engineOf, type Engine } from '../engine';
+import { writeWithFolders } from '../pictures';
+import { openPty } from '../pty';
+import { task } from '../tasks';
+import { parse, secretVariables, SHARED, usage, UsageError } from './arguments';
+
+export const RECORD_HELP = `Usage: glasstty record [options] -- COMMAND [ARGUMENT...]
+
+Lets you use the program, and then writes a test with your keys, waits for what appeared, and the last screen.
+The recording ends when the program exits, or when you press Ctrl+].
+
+  --runner NAME        node (the default), vitest, jest or bun
+  -o, --output FILE    The test to write (recorded.test.mjs, or recorded.test.js for Jest)
+  --force              Replace the file if it exists
+  --mask REGEXP        Leave out of the last screen what differs between runs
+  --secret-env NAME    Have the test read this environment variable, and not spell out its value
+
+Example: glasstty record --runner vitest -o test/init.test.js -- node cli.js init`;
+
+const OPTIONS = {
+  ...SHARED,
+  runner: { type: 'string', default: 'node' },
+  force: { type: 'boolean' },
+  mask: { type: 'string', multiple: true },
+} as const;
+
+const RUN = { node: 'node --test', vitest: 'npx vitest run', jest: 'npx jest', bun: 'bun test' };
+
+export async function record(words: string[]): Promise<void> {
+  const { values, positionals, program } = parse(words, OPTIONS);
+  const runner = usage(() => check.oneOf('node', 'vitest', 'jest', 'bun')(values.runner, '--runner'));
+  const { output = `recorded.test.${runner === 'jest' ? 'js' : 'mjs'}`, force, mask = [] } = values;
+  const masks = usage(() => mask.map((source) => new RegExp(source).source));
+  const variables = secretVariables(values['secret-env']);
+  const [command, ...args] = program;
+  if (!command || positionals.length > 0) throw new UsageError('name the command to record after "--"');
+  if (existsSync(output) && !force) throw new UsageError(`${output} exists; choose another with -o, or add --force`);
+  if (!process.stdin.isTTY || !process.stdout.isTTY) throw new UsageError('record needs a terminal to type in');
+
+  const app = await openPty(command, args, {
+    cols: process.stdout.columns || undefined,
+    rows: process.stdout.rows || undefined,
+    secrets: variables.map(([, value]) => value),
+  });
+  console.error(`Recording ${basename(command)}. Exit it, or press Ctrl+], to write ${output}.`);
+  await app.interact();
+
+  const commonJs = extname(output) === '.cjs' || (runner === 'jest' && extname(output) === '.js');
+  const options = JSON.stringify({ runner, commonJs, command, args, variables, masks });
+  const { native } = engineOf(app) as Engine;
+  const test = JSON.parse(await task<string>((ticket) => native.recordedTest(ticket, options))) as {
+    source: string;
+    variables: string[];
+  };
+  await writeWithFolders(output, test.source);
+  console.error(`\nWrote ${output}. Run it with: ${RUN[runner]} ${/^[./]/.test(output) ? '' : './'}${output}`);
+  if (test.variables.length > 0) console.error(`It reads its secrets from ${test.variables.join(', ')}.`);
+}
