@@ -160,6 +160,7 @@ export class Engine {
         return value;
       }
       if (ended || time >= deadline) throw this.#failure(goal, ended ? status : OPEN, timeout);
+      if (!goal.untilExit && this.native.catchAnswer(seen)) continue;
       const until = Math.min(deadline, now() + (goal.poll ?? Infinity));
       await task(
         (ticket) =>

@@ -41,12 +41,13 @@ export interface Session {
   close(ticket: Ticket, grace?: number, quit?: string): void;
   reportMemory(): void;
 
-  send(ticket: Ticket, action: number, timeout: number, input: string): void;
-  sendBytes(ticket: Ticket, action: number, timeout: number, data: string | Uint8Array, unpaced: boolean): void;
+  send(ticket: Ticket, action: number, timeout: number, input: string): boolean;
+  sendBytes(ticket: Ticket, action: number, timeout: number, data: string | Uint8Array, unpaced: boolean): boolean;
   hasQueuedInput(): boolean;
   inputFlushed(ticket: Ticket): void;
 
   look(): number;
+  catchAnswer(seen: number): boolean;
   nextChange(ticket: Ticket, seen: number, started: number, looks: number, until: number): void;
   nextEnding(ticket: Ticket, until: number): void;
   begin(title: string): number;

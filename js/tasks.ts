@@ -44,11 +44,12 @@ export function endTurnSoon(): void {
   host().tick(TICK);
 }
 
-export function task<T = void>(start: (ticket: Ticket) => void, { signal, weak }: TaskOptions = {}): Promise<T> {
+/** `start` may return true to say that the task is already done. */
+export function task<T = void>(start: (ticket: Ticket) => unknown, { signal, weak }: TaskOptions = {}): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     signal?.throwIfAborted();
     const ticket = (lastTicket = (lastTicket % 0xffffffff) + 1);
-    guarded(() => start(ticket));
+    if (guarded(() => start(ticket)) === true) return resolve(undefined as T);
     const entry: Pending = { resolve, reject, signal, weak };
     signal?.addEventListener('abort', (entry.abort = () => host().abort(ticket)));
     pending.set(ticket, entry);

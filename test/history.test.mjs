@@ -117,3 +117,11 @@ test('a snapshot waits until the masked screen stands still, unless told not to'
   assert.match(await app.snapshot({ idle: false }), /^tick \d+$/);
   await assert.rejects(app.snapshot({ timeout: 300, quiet: 200 }), { code: 'ETIMEDOUT' });
 });
+
+test('frames go on after a synchronized update that never ended', async () => {
+  const app = await sh('printf "\\033[?2026hstuck"; read line; printf "\\r\\033[Kone\\rtwo"', { echo: false });
+  await app.waitForText('stuck');
+  await app.sendLine('');
+  await app.waitExit();
+  assert.deepEqual(await texts(app), ['stuck', 'one', 'two']);
+});

@@ -198,3 +198,11 @@ test('the anchor decides which rows a shorter screen keeps', async () => {
     assert.deepEqual([app.term.text(), app.term.scrollback()], [rows, scrollback]);
   }
 });
+
+test('a loop of calls that finish at once still lets timers run', async () => {
+  const app = await sh('stty raw -echo; exec cat >/dev/null', { pace: false });
+  let fired = false;
+  setTimeout(() => (fired = true), 1);
+  while (!fired) await app.send('\n');
+  assert.equal(app.state, 'running');
+});

@@ -22,7 +22,10 @@ async function calls(scale) {
   const secrets = Array.from({ length: count }, (_, index) => `secret-${(index * 2654435761).toString(36)}`);
   const showing = async (text, options) => {
     writeFileSync(file('output'), `${text}THE-END`);
-    const app = await openPty('sh', ['-c', 'stty raw -echo; cat "$0"; exec cat >/dev/null', file('output')], { ...size, ...options });
+    const app = await openPty('sh', ['-c', 'stty raw -echo; cat "$0"; exec cat >/dev/null', file('output')], {
+      ...size,
+      ...options,
+    });
     await app.waitForText('THE-END');
     await app.waitForIdle();
     return app;
@@ -61,7 +64,8 @@ async function calls(scale) {
     'includes, normalizeWhitespace': fresh((term) => term.includes('is absent', { normalizeWhitespace: true })),
     'resize with reflow, there and back': () => (emulator.resize(50, size.rows), emulator.resize(size.cols, size.rows)),
     'spans of every row, each cell styled': () => rows.map((y) => styled.term.spans(y)),
-    'cellAt of every cell': () => rows.forEach((y) => Array.from({ length: size.cols }, (_, x) => styled.term.cellAt(x, y))),
+    'cellAt of every cell': () =>
+      rows.forEach((y) => Array.from({ length: size.cols }, (_, x) => styled.term.cellAt(x, y))),
     'toAnsi, each cell styled': () => styled.term.toAnsi(),
     'toSvg, each cell styled': () => styled.term.toSvg(),
     'snapshot with styles, each cell styled': () => styled.snapshot({ styles: true }),
@@ -69,7 +73,13 @@ async function calls(scale) {
     'snapshot, many secrets': () => secretive.snapshot(),
     'screenshot as PNG': () => log.screenshot(file('shot.png')),
     'locator count(), a match in each cell': () => styled.getByText('▀').count(),
-    'locator all(), and box() of each': () => Promise.all(log.getByText('e').all().map((match) => match.box())),
+    'locator all(), and box() of each': () =>
+      Promise.all(
+        log
+          .getByText('e')
+          .all()
+          .map((match) => match.box()),
+      ),
     'waitForText, already there': () => log.waitForText('THE-END'),
     'waitForIdle, already idle': () => log.waitForIdle(),
     'toShow with a style': () => matchers.toShow.call({}, log, 'THE-END', { style: { bold: false } }),
@@ -88,7 +98,10 @@ async function calls(scale) {
     'expect, line by line': overStream(async (session) => {
       while ((await session.expect([EOF, /absent \d+/, { line: /\S/ }])).index > 0);
     }),
-    'log, many secrets': overStream((session) => (session.log(new Writable({ write: (chunk, _, done) => done() })), session.expect(EOF)), { secrets }),
+    'log, many secrets': overStream(
+      (session) => (session.log(new Writable({ write: (chunk, _, done) => done() })), session.expect(EOF)),
+      { secrets },
+    ),
     'type, 100 or 1,000 characters': () => log.type('x'.repeat(count)),
     'paste, 100 KB or 1 MB': () => log.paste('x'.repeat(1000 * count)),
     'drag, 10 or 100 steps': () => log.drag({ x: 0, y: 0 }, { x: 10 * scale, y: 0 }),
@@ -107,5 +120,7 @@ rmSync(directory, { recursive: true });
 const [usual, large] = times;
 for (const name of Object.keys(large).sort((a, b) => large[b] - large[a])) {
   const cells = [usual[name], large[name]].map((time) => `${format(time)} ms`.padStart(12));
-  console.log(`${runtime.padEnd(5)}${name.padEnd(42)}${cells.join('')}  grows ${(large[name] / usual[name]).toFixed(1)}x`);
+  console.log(
+    `${runtime.padEnd(5)}${name.padEnd(42)}${cells.join('')}  grows ${(large[name] / usual[name]).toFixed(1)}x`,
+  );
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use glasstty_process::Channel;
 
+use crate::screen::Screen;
 use crate::session::{Phase, State};
 use crate::{Error, Session};
 
@@ -17,6 +18,7 @@ const TURN: usize = 64 * 1024;
 const FINAL_DRAIN: usize = 1024 * 1024 + READ_SIZE;
 /// The end of a pipe comes a moment before the exit that caused it.
 const EXIT_LAG: Duration = Duration::from_millis(50);
+const PROMPT_ANSWER: Duration = Duration::from_micros(100);
 const REOPEN_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,6 +63,20 @@ impl Session {
         if self.is_behind() { Drained::Dry } else { self.read_up_to(TURN) }
     }
 
+    /// Reads for a moment after input, and says whether anything has changed since `version`. A small program
+    /// answers sooner than two threads could wake each other.
+    pub fn catch_answer(&self, version: u64) -> bool {
+        let sent = self.state.lock().rhythm.last_input().filter(|_| self.job.is_some());
+        while sent.is_some_and(|sent| sent.elapsed() < PROMPT_ANSWER) {
+            self.read_up_to(1);
+            if self.state.lock().version != version {
+                return true;
+            }
+            std::thread::yield_now();
+        }
+        false
+    }
+
     /// Reads all that a program that has exited can have written.
     pub(crate) fn drain_all(&self) -> Drained {
         self.read_up_to(FINAL_DRAIN)
@@ -100,6 +116,9 @@ impl Session {
         let state = &mut *guard;
         if state.eof || bytes.is_empty() {
             return;
+        }
+        if state.screen.as_mut().is_some_and(Screen::take_expiry) {
+            state.recording.push_expiry();
         }
         let checkpoint = || state.screen.as_mut()?.checkpoint();
         state.recording.push(bytes, now - self.started, state.holds.oldest(), checkpoint);

@@ -46,6 +46,8 @@ struct Segment {
     start: u64,
     bytes: Vec<u8>,
     ticks: Vec<Tick>,
+    /// The offsets at which a synchronized update ran out of time.
+    expiries: Vec<u64>,
     origin: Option<Origin>,
 }
 
@@ -71,7 +73,7 @@ pub struct Recording {
 impl Recording {
     pub fn new(limit: usize) -> Self {
         let origin = Some(Origin { offset: 0, resize: 0, screen: None });
-        let first = Segment { start: 0, bytes: Vec::new(), ticks: Vec::new(), origin };
+        let first = Segment { start: 0, bytes: Vec::new(), ticks: Vec::new(), expiries: Vec::new(), origin };
         Self {
             segments: [Arc::new(first)].into(),
             resizes: Arc::default(),
@@ -116,15 +118,22 @@ impl Recording {
             // In the middle of a sequence there is no checkpoint; the next read will most likely allow one.
             if origin.is_some() || filled > size + size / 4 {
                 let bytes = self.drop_old_segments().unwrap_or_else(|| Vec::with_capacity(size));
-                self.segments.push_back(Arc::new(Segment { start: self.end, bytes, ticks: Vec::new(), origin }));
+                self.segments.push_back(Arc::new(Segment {
+                    start: self.end,
+                    bytes,
+                    ticks: Vec::new(),
+                    expiries: Vec::new(),
+                    origin,
+                }));
             }
         }
-        let last = Arc::make_mut(self.segments.back_mut().expect("a recording always has a segment"));
-        if std::mem::take(&mut self.interrupted) || last.ticks.last().is_none_or(|tick| at >= tick.at + TICK) {
+        let (offset, interrupted) = (self.end, std::mem::take(&mut self.interrupted));
+        let last = self.last_segment();
+        if interrupted || last.ticks.last().is_none_or(|tick| at >= tick.at + TICK) {
             if last.ticks.len() == MAX_TICKS {
                 last.ticks = last.ticks.iter().step_by(2).copied().collect();
             }
-            last.ticks.push(Tick { offset: self.end, at });
+            last.ticks.push(Tick { offset, at });
         }
         last.bytes.extend_from_slice(bytes);
         self.end += bytes.len() as u64;
@@ -141,6 +150,15 @@ impl Recording {
             bytes.clear();
             bytes
         })
+    }
+
+    pub(crate) fn push_expiry(&mut self) {
+        let end = self.end;
+        self.last_segment().expiries.push(end);
+    }
+
+    fn last_segment(&mut self) -> &mut Segment {
+        Arc::make_mut(self.segments.back_mut().expect("a recording always has a segment"))
     }
 
     pub(crate) fn interrupt(&mut self) {
@@ -172,6 +190,14 @@ impl Recording {
 
     pub fn ticks(&self) -> impl Iterator<Item = Tick> {
         self.segments.iter().flat_map(|segment| segment.ticks.iter().copied())
+    }
+
+    pub fn expiries(&self, range: Range<u64>) -> impl Iterator<Item = u64> {
+        let segments =
+            self.segments.iter().filter(move |segment| segment.end() >= range.start && segment.start < range.end);
+        segments
+            .flat_map(|segment| segment.expiries.iter().copied())
+            .filter(move |offset| (range.start..range.end).contains(offset))
     }
 
     /// The resizes from number `first` on.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use glasstty_core::runtime::{self, Latch};
@@ -14,6 +15,9 @@ use napi_derive::napi;
 use parking_lot::Mutex;
 
 use crate::convert::{throw, to_json};
+
+/// How long calls that finish at once may keep the event loop from its timers.
+const LONGEST_RUN: Duration = Duration::from_millis(4);
 
 type Outcome = FnArgs<(u32, Option<String>, Value)>;
 type Callback = ThreadsafeFunction<Outcome, (), Outcome, Status, false, true>;
@@ -39,6 +43,7 @@ struct Shared {
     callback: Mutex<Option<Callback>>,
     aborts: Mutex<HashMap<u32, Latch>>,
     gone: Latch,
+    last_yield: Mutex<Instant>,
 }
 
 #[napi]
@@ -52,8 +57,12 @@ impl Host {
     pub fn new(env: &Env, deliver: Function<Outcome, ()>, watchdog_path: String) -> Result<Self> {
         watchdog::locate(watchdog_path);
         let callback = deliver.build_threadsafe_function().weak::<true>().build()?;
-        let shared =
-            Arc::new(Shared { callback: Mutex::new(Some(callback)), aborts: Mutex::default(), gone: Latch::default() });
+        let shared = Arc::new(Shared {
+            callback: Mutex::new(Some(callback)),
+            aborts: Mutex::default(),
+            gone: Latch::default(),
+            last_yield: Mutex::new(Instant::now()),
+        });
         // Hooks run last in, first out, so this comes before the callback's own.
         env.add_env_cleanup_hook(shared.clone(), |shared| {
             shared.callback.lock().take();
@@ -119,7 +128,6 @@ impl Host {
         })
     }
 
-    /// The task's first step runs here, which keeps calls in order and spares a quick one the trip to another thread.
     pub fn run_with_abort<
         T: ToNapiValue + Send + 'static,
         F: Future<Output = glasstty_core::Result<T>> + Send + 'static,
@@ -128,18 +136,51 @@ impl Host {
         ticket: u32,
         task: impl FnOnce(Latch) -> F,
     ) -> Result<()> {
+        self.start(ticket, task).map(|finished| finished.into_iter().for_each(|value| self.deliver(ticket, Ok(value))))
+    }
+
+    /// Gives true, and delivers nothing, if the task succeeds at once.
+    pub fn run_promptly<F: Future<Output = glasstty_core::Result<()>> + Send + 'static>(
+        &self,
+        ticket: u32,
+        task: impl FnOnce(Latch) -> F,
+    ) -> Result<bool> {
+        if self.start(ticket, task)?.is_none() {
+            return Ok(false);
+        }
+        if self.0.last_yield.lock().elapsed() < LONGEST_RUN {
+            return Ok(true);
+        }
+        // By way of another thread, since Node handles a callback from this one before any timer.
+        *self.0.last_yield.lock() = Instant::now();
+        self.run(ticket, tokio::task::yield_now().map(Ok)).map(|()| false)
+    }
+
+    /// The task's first step runs here, which keeps calls in order and spares a quick one the trip to another thread.
+    /// Gives its value if that was all it needed.
+    fn start<T: ToNapiValue + Send + 'static, F: Future<Output = glasstty_core::Result<T>> + Send + 'static>(
+        &self,
+        ticket: u32,
+        task: impl FnOnce(Latch) -> F,
+    ) -> Result<Option<T>> {
         let runtime = runtime::get().map_err(throw)?;
         let _inside = runtime.enter();
-        let (host, abort) = (self.clone(), Latch::default());
-        self.0.aborts.lock().insert(ticket, abort.clone());
-        let mut task = Box::pin(AssertUnwindSafe(task(abort)).catch_unwind().map(move |result| {
-            host.0.aborts.lock().remove(&ticket);
-            host.deliver(ticket, result.unwrap_or_else(|panic| Err(Error::panic(&*panic))));
-        }));
-        if (&mut task).now_or_never().is_none() {
-            runtime.spawn(task);
+        let abort = Latch::default();
+        let guarded = AssertUnwindSafe(task(abort.clone())).catch_unwind();
+        let mut task = Box::pin(guarded.map(|result| result.unwrap_or_else(|panic| Err(Error::panic(&*panic)))));
+        match (&mut task).now_or_never() {
+            Some(Ok(value)) => return Ok(Some(value)),
+            Some(failure) => self.deliver(ticket, failure),
+            None => {
+                let host = self.clone();
+                self.0.aborts.lock().insert(ticket, abort);
+                runtime.spawn(task.map(move |result| {
+                    host.0.aborts.lock().remove(&ticket);
+                    host.deliver(ticket, result);
+                }));
+            }
         }
-        Ok(())
+        Ok(None)
     }
 
     fn deliver<T: ToNapiValue + Send + 'static>(&self, ticket: u32, result: glasstty_core::Result<T>) {

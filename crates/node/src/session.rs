@@ -64,10 +64,16 @@ impl Session {
         self.host.run(ticket, task(self.core.clone()))
     }
 
-    fn enqueue(&self, ticket: u32, action: u32, timeout: f64, request: Request) -> Result<()> {
-        let session = self.core.clone();
-        self.host
-            .run_with_abort(ticket, |abort| async move { session.send(request, action, millis(timeout), abort).await })
+    /// Gives true if the input is already written.
+    fn enqueue(&self, ticket: u32, action: u32, timeout: f64, request: Request) -> Result<bool> {
+        let (session, settles) = (self.core.clone(), request.settles());
+        let send = |abort| async move { session.send(request, action, millis(timeout), abort).await };
+        // After a call that waits for the answer, `term` must move on, which it does only between tasks.
+        if settles {
+            self.host.run_with_abort(ticket, send).map(|()| false)
+        } else {
+            self.host.run_promptly(ticket, send)
+        }
     }
 }
 
@@ -135,7 +141,7 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn send(&self, ticket: u32, action: u32, timeout: f64, input: String) -> Result<()> {
+    pub fn send(&self, ticket: u32, action: u32, timeout: f64, input: String) -> Result<bool> {
         self.enqueue(ticket, action, timeout, Request::new(from_json(&input)?).map_err(throw)?)
     }
 
@@ -147,7 +153,7 @@ impl Session {
         timeout: f64,
         data: Either<String, &[u8]>,
         unpaced: bool,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let bytes = match data {
             Either::A(text) => text.into_bytes(),
             Either::B(bytes) => bytes.to_vec(),
@@ -170,6 +176,11 @@ impl Session {
     pub fn look(&self) -> f64 {
         let (version, status) = self.core.look();
         (version * 4 + status as u64) as f64
+    }
+
+    #[napi(catch_unwind)]
+    pub fn catch_answer(&self, seen: f64) -> bool {
+        self.core.catch_answer(seen as u64 / 4)
     }
 
     #[napi(catch_unwind)]

@@ -124,6 +124,10 @@ impl Rhythm {
         self.last_rest.filter(|_| self.last_rest >= self.last_input)
     }
 
+    pub fn last_input(&self) -> Option<Instant> {
+        self.last_input
+    }
+
     pub fn last_event(&self) -> Option<Instant> {
         self.last_input.max(self.last_output).max(self.last_rest)
     }

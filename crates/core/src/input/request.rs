@@ -124,6 +124,10 @@ impl Request {
         }
     }
 
+    pub fn settles(&self) -> bool {
+        self.settle
+    }
+
     pub(super) fn secret(&self) -> Option<&str> {
         match self.strokes.first()? {
             Stroke::Line { text, secret: true } => Some(text),

@@ -47,6 +47,14 @@ impl Replay {
     }
 
     fn write(&mut self, recording: &Recording, end: u64, on_frame: &mut Option<&mut dyn FnMut(u64, Frame)>) {
+        for expiry in recording.expiries(self.offset..end) {
+            self.write_bytes(recording, expiry, on_frame);
+            self.emulator.finish_update();
+        }
+        self.write_bytes(recording, end, on_frame);
+    }
+
+    fn write_bytes(&mut self, recording: &Recording, end: u64, on_frame: &mut Option<&mut dyn FnMut(u64, Frame)>) {
         for bytes in recording.slices(self.offset..end) {
             match on_frame {
                 Some(on_frame) => {

@@ -41,6 +41,8 @@ pub struct Screen {
     anchor: Anchor,
     /// The open synchronized update, and when it began.
     update: Option<(u64, Instant)>,
+    /// Whether one has been cut short since the last output.
+    expired: bool,
 }
 
 pub fn anchor(bottom: bool) -> Anchor {
@@ -65,7 +67,7 @@ impl Screen {
             background: color("background", &options.background, defaults.background)?,
         };
         let (size, anchor) = ((config.cols, config.rows), anchor(options.anchor_bottom));
-        Ok(Self { emulator: Emulator::new(config.clone()), config, size, anchor, update: None })
+        Ok(Self { emulator: Emulator::new(config.clone()), config, size, anchor, update: None, expired: false })
     }
 
     /// Returns the replies to any queries.
@@ -104,8 +106,14 @@ impl Screen {
         self.update.map(|(_, began)| began + UPDATE_LIMIT)
     }
 
+    /// Whether an update was cut short since this was last asked, which a replay cannot tell from the bytes.
+    pub(crate) fn take_expiry(&mut self) -> bool {
+        self.expire_update();
+        std::mem::take(&mut self.expired)
+    }
+
     pub(crate) fn finish_update(&mut self) {
-        self.update = None;
+        self.expired |= self.update.take().is_some();
         self.emulator.finish_update();
     }
 
