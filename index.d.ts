@@ -775,6 +775,8 @@ export class GlassttyError extends Error {
   trace?: string;
   /** What `runScript` had matched so far. */
   results?: Match[];
+  /** What a shell's command had done so far. */
+  result?: import('./types/shell').CommandResult;
   /** What a delegated worker had done so far. */
   transcript?: TranscriptEntry[];
 }

@@ -8,6 +8,7 @@ export class GlassttyError extends Error implements api.GlassttyError {
   declare written?: number;
   declare trace?: string;
   declare results?: api.Match[];
+  declare result?: api.CommandResult;
   declare transcript?: api.TranscriptEntry[];
 
   protected static readonly code: string = 'ERR_GLASSTTY';

@@ -1,1 +1,3 @@
-export {};
+export { mockShell } from './mock';
+export { CommandError } from './result';
+export { openShell } from './shell';

@@ -1,1 +1,132 @@
-//! A persistent shell.
+//! A persistent shell and its commands.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use glasstty_core::runtime::millis;
+use glasstty_core::shell as core;
+use napi::Result;
+use napi::bindgen_prelude::{Buffer, Either};
+use napi_derive::napi;
+
+use crate::convert::{from_json, throw, to_json};
+use crate::host::Host;
+use crate::session::Session;
+
+#[napi]
+pub struct Shell {
+    core: Arc<core::Shell>,
+    host: Host,
+}
+
+#[napi(catch_unwind)]
+pub fn open_shell(host: &Host, ticket: u32, options: String, timeout: f64) -> Result<()> {
+    let (options, owner) = (from_json(&options)?, host.clone());
+    host.run_with_abort(ticket, |abort| async move {
+        // Starting a program waits for its exec, which JavaScript's thread must not do.
+        tokio::task::yield_now().await;
+        Ok(Shell { core: core::Shell::open(options, owner.gone(), millis(timeout), abort).await?, host: owner })
+    })
+}
+
+#[napi]
+impl Shell {
+    #[napi(catch_unwind)]
+    pub fn state(&self) -> String {
+        to_json(&self.core.state())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn capabilities(&self) -> String {
+        to_json(&self.core.capabilities)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn pid(&self) -> Option<i32> {
+        self.core.pid
+    }
+
+    #[napi(catch_unwind)]
+    pub fn redact(&self, text: String) -> String {
+        self.core.secrets().redact(&text)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_secret(&self, secret: String) {
+        self.core.add_secret(&secret);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn submit(&self, options: String, data: Option<Either<String, &[u8]>>) -> Result<Run> {
+        let data = data.map(|data| match data {
+            Either::A(text) => text.into_bytes(),
+            Either::B(bytes) => bytes.to_vec(),
+        });
+        let core = self.core.submit(from_json(&options)?, data).map_err(throw)?;
+        Ok(Run { core, shell: self.core.clone(), host: self.host.clone() })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close(&self, ticket: u32) -> Result<()> {
+        let shell = self.core.clone();
+        self.host.run(ticket, async move { shell.close().await })
+    }
+}
+
+#[napi]
+pub struct Run {
+    core: Arc<core::Run>,
+    shell: Arc<core::Shell>,
+    host: Host,
+}
+
+#[napi]
+impl Run {
+    #[napi(catch_unwind)]
+    pub fn title(&self) -> String {
+        self.core.title()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn session(&self) -> Option<Session> {
+        self.core.session.clone().map(|session| Session::new(session, &self.host))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn stop(&self, aborted: bool) {
+        self.shell.stop(&self.core, aborted);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn dequeued(&self, ticket: u32) -> Result<()> {
+        let run = self.core.clone();
+        self.host.run(ticket, async move { run.dequeued().map(Ok).await })
+    }
+
+    /// Gives the outcome, and the tails of stdout and stderr.
+    #[napi(catch_unwind)]
+    pub fn outcome(&self, ticket: u32) -> Result<()> {
+        let run = self.core.clone();
+        self.host.run(ticket, async move {
+            let outcome = run.outcome().await;
+            let tail = |index: usize| Some(outcome.tails[index].clone()).filter(|it| !it.is_empty()).map(Buffer::from);
+            Ok((to_json(outcome), tail(0), tail(1)))
+        })
+    }
+
+    /// Gives chunks, each after whether it is from stderr.
+    #[napi(catch_unwind)]
+    pub fn events(&self, ticket: u32, seen: f64) -> Result<()> {
+        let run = self.core.clone();
+        self.host.run(ticket, async move {
+            let convert = |(stream, bytes)| (matches!(stream, core::Stream::Stderr), Buffer::from(bytes));
+            Ok(run.events(seen as usize).await?.into_iter().map(convert).collect::<Vec<_>>())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close_stdin(&self, ticket: u32) -> Result<()> {
+        let run = self.core.clone();
+        self.host.run(ticket, async move { run.close_stdin().map(Ok).await })
+    }
+}

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
+use crate::offspring::Offspring;
 use crate::os::{self, Process, State};
 use crate::tree;
 
@@ -14,6 +15,8 @@ const KILL_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Teardown {
     leader: Pid,
+    /// The part of the session to end, if not all of it.
+    part: Option<Offspring>,
     grace: Duration,
     began: Instant,
     grace_began: Instant,
@@ -28,7 +31,12 @@ impl Teardown {
     pub fn new(leader: Pid, grace: Duration) -> Self {
         let now = Instant::now();
         let (members, asked, held) = Default::default();
-        Self { leader, grace, began: now, grace_began: now, members, asked, held }
+        Self { leader, part: None, grace, began: now, grace_began: now, members, asked, held }
+    }
+
+    /// Spares the rest of the session. `members` are those of `part` that are already known.
+    pub fn only(self, part: Offspring, members: Vec<Process>) -> Self {
+        Self { part: Some(part), members, ..self }
     }
 
     /// Does what is due. Returns how long to wait before the next step, or `None` when nothing is left.
@@ -65,6 +73,9 @@ impl Teardown {
 
     fn list_members(&mut self) {
         let mut roots = tree::session(self.leader);
+        if let Some(part) = &self.part {
+            roots = part.roots(roots);
+        }
         let listed: HashSet<_> = roots.iter().map(|root| root.pid).collect();
         let unlisted = self.members.iter().filter(|old| !listed.contains(&old.pid) && old.state != State::Hidden);
         let survivor = |old: &Process| os::process(old.pid).filter(|now| now.started == old.started && now.is_alive());

@@ -25,7 +25,7 @@ use crate::channel::register;
 pub const MAX_LINE: usize = 1023;
 pub const LAST_SIGNAL: c_int = 31;
 
-/// `sizeof(struct kinfo_proc)` and the offset of its `p_sigignore`; the libc crate has no such type.
+/// `sizeof(struct kinfo_proc)` and the offset of its `p_sigignore`, which `p_sigcatch` follows; the libc crate has no such type.
 const KINFO_PROC_SIZE: usize = 648;
 const SIGIGNORE_OFFSET: usize = 232;
 /// Above `kern.maxproc` on any Mac.
@@ -122,6 +122,7 @@ fn list_pids(list: impl Fn(*mut c_void, c_int) -> c_int) -> Vec<Pid> {
 pub fn process(pid: Pid) -> Option<Process> {
     let Some(info) = pid_info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) else { return Process::hidden(pid) };
     let id = |id: u32| Pid::from_raw(id as i32);
+    let [ignored_signals, caught_signals] = signal_masks(pid).unwrap_or_default();
     Some(Process {
         pid,
         parent: id(info.pbi_ppid),
@@ -137,7 +138,8 @@ pub fn process(pid: Pid) -> Option<Process> {
         },
         threads: 1,
         reaped_cpu_time: reaped_cpu_time(pid),
-        ignored_signals: ignored_signals(pid).unwrap_or(0).into(),
+        ignored_signals,
+        caught_signals,
     })
 }
 
@@ -165,9 +167,10 @@ pub fn command_line(pid: Pid) -> Option<String> {
     Some(arguments.collect::<Vec<_>>().join(" "))
 }
 
-fn ignored_signals(pid: Pid) -> Option<u32> {
+fn signal_masks(pid: Pid) -> Option<[u64; 2]> {
     let info = sysctl(&mut [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid.as_raw()], KINFO_PROC_SIZE)?;
-    Some(u32::from_ne_bytes(*info.get(SIGIGNORE_OFFSET..)?.first_chunk()?))
+    let mask = |offset: usize| Some(u32::from_ne_bytes(*info.get(offset..)?.first_chunk()?).into());
+    Some([mask(SIGIGNORE_OFFSET)?, mask(SIGIGNORE_OFFSET + 4)?])
 }
 
 fn reaped_cpu_time(pid: Pid) -> Duration {

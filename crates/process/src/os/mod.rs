@@ -39,6 +39,7 @@ pub struct Process {
     pub(crate) threads: u32,
     pub(crate) reaped_cpu_time: Duration,
     ignored_signals: u64,
+    caught_signals: u64,
 }
 
 impl Process {
@@ -56,6 +57,7 @@ impl Process {
             threads: 1,
             reaped_cpu_time: Duration::ZERO,
             ignored_signals: 0,
+            caught_signals: 0,
         })
     }
 
@@ -66,5 +68,9 @@ impl Process {
 
     pub(crate) fn ignores(&self, signal: Signal) -> bool {
         self.ignored_signals & (1 << (signal as u32 - 1)) != 0
+    }
+
+    pub(crate) fn catches(&self, signal: Signal) -> bool {
+        self.caught_signals & (1 << (signal as u32 - 1)) != 0
     }
 }

@@ -48,7 +48,7 @@ fn read_stat(path: &str, pid: Pid) -> Option<Process> {
     let text = String::from_utf8_lossy(&buffer[..length]);
     // The name may itself hold spaces and brackets.
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<_> = rest.split(' ').take(31).collect();
+    let fields: Vec<_> = rest.split(' ').take(32).collect();
     let number = |field: usize| fields.get(field - 3)?.parse::<i64>().ok();
     let id = |field| number(field).map(|id| Pid::from_raw(id as i32));
     Some(Process {
@@ -67,6 +67,7 @@ fn read_stat(path: &str, pid: Pid) -> Option<Process> {
         threads: number(20)? as u32,
         reaped_cpu_time: TICK * (number(16)? + number(17)?) as u32,
         ignored_signals: number(33)? as u64,
+        caught_signals: number(34)? as u64,
     })
 }
 

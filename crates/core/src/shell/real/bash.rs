@@ -1,0 +1,109 @@
+//! Bash 3.2 and later. The shell runs the pipe of requests as its script, so there is no loop for `break` to leave.
+
+use std::io;
+use std::time::Duration;
+
+use glasstty_process::offspring::Frozen;
+use glasstty_process::{Job, Signal};
+
+use super::{Dialect, Folder, mentions};
+use crate::shell::{Capabilities, Command};
+
+/// The driver traps this to leave a script. Scripts have no use for it.
+const STOP: Signal = Signal::SIGVTALRM;
+/// Nor for this, so a script that traps it has trapped every signal.
+const CANARY: Signal = Signal::SIGURG;
+
+/// The report is a line of its own, because an error in an expansion can abandon the rest of a line.
+/// Behind `builtin`, the `&&` spares the shell from `set -e` without switching that off inside the script.
+macro_rules! request {
+    ($check:literal, $stdin:literal) => {
+        concat!(
+            r#"\__gt_begin "#,
+            $check,
+            r#"&&\builtin . "$__gt/script" <"#,
+            $stdin,
+            r#" >"$__gt/stdout" 2>"$__gt/stderr"&&((1))"#,
+            "\n",
+            r#"! \__gt_end "$?""#,
+            "\n"
+        )
+    };
+    ($check:literal) => {
+        [request!($check, "/dev/null"), request!($check, r#""$__gt/stdin""#)]
+    };
+}
+
+#[derive(Default)]
+pub(in crate::shell) struct Bash {
+    /// Whether some script may replace the driver's trap.
+    stop_is_contested: bool,
+}
+
+impl Dialect for Bash {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { backend: "bash", scripts: true, interactive_stdin: true, binary_pipelines: true }
+    }
+
+    fn launch(&self, folder: &Folder) -> io::Result<(Vec<String>, String)> {
+        let driver = folder.add("driver.bash", include_str!("driver.bash"))?;
+        let path = folder.path();
+        let first = format!("readonly __gt={}\n. {}\n__gt_end 0\n", quote(&path), quote(&driver));
+        Ok((vec![format!("{path}/requests")], first))
+    }
+
+    fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str> {
+        let requests = match command {
+            Command::Script(script) => {
+                folder.script.set(script)?;
+                // Parsed as one command, of which only the `return` runs.
+                folder.check.set(&format!("\\builtin return 0; {{ :; {script}\n\n}}\n"))?;
+                self.stop_is_contested |= contests_stop(script);
+                if has_substitution(script) { request!("apart") } else { request!("here") }
+            }
+            Command::Words(words) => {
+                let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
+                self.stop_is_contested |= contests_stop(&words.join(" "));
+                folder.script.set(&format!("{} && ((1))\n", words.join(" ")))?;
+                request!("")
+            }
+            Command::Chdir(path) => {
+                // The dot keeps CDPATH and "-" out of it.
+                let path = if path.starts_with('/') { path } else { &format!("./{path}") };
+                folder.script.set(&format!("\\builtin cd {} && ((1))\n", quote(path)))?;
+                request!("")
+            }
+        };
+        Ok(requests[usize::from(has_input)])
+    }
+
+    fn interrupt(&self, folder: &Folder, job: &Job, frozen: &Frozen) -> bool {
+        let contested = self.stop_is_contested || frozen.shell_catches(CANARY) || frozen.shell_ignores(CANARY);
+        // The script is emptied because the shell may not have read it yet.
+        !contested && frozen.shell_catches(STOP) && folder.script.set("").is_ok() && job.signal(STOP).is_ok()
+    }
+
+    fn patience(&self) -> Duration {
+        Duration::from_millis(500)
+    }
+
+    /// A command substitution that lost its process would hand half its output to the command around it.
+    fn must_answer_first(&self, frozen: &Frozen) -> bool {
+        frozen.shell_holds_pipe()
+    }
+}
+
+fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn contests_stop(script: &str) -> bool {
+    let number = (STOP as i32).to_string();
+    let names_it = |line: &str| [STOP.as_str(), &STOP.as_str()[3..], &number].iter().any(|name| mentions(line, name));
+    script.lines().any(|line| line.contains("trap") && names_it(line))
+}
+
+/// From 5.2 on, a syntax error inside one of these ends the shell that parses it.
+fn has_substitution(script: &str) -> bool {
+    ["$(", "<(", ">(", "${ ", "${|"].iter().any(|opening| script.contains(opening))
+}

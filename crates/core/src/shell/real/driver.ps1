@@ -1,0 +1,152 @@
+# Answers each line of the pipe `requests` with a line on the pipe `status`.
+using namespace System.IO
+using namespace System.Reflection
+using namespace System.Reflection.Emit
+
+$ErrorActionPreference = 'Stop'
+$PSStyle.OutputRendering = 'PlainText'
+$utf8 = [Text.UTF8Encoding]::new($false)
+
+# Programs inherit descriptors 0 to 2, and .NET cannot change those. Add-Type would start a compiler.
+$builder = [AssemblyBuilder]::DefineDynamicAssembly([AssemblyName]'glasstty', 'Run').DefineDynamicModule('glasstty').DefineType('Libc')
+$builder.DefinePInvokeMethod('dup2', 'libc', 'Public, Static, PinvokeImpl', 'Standard', [int], @([int], [int]), 'Cdecl', 'Ansi').SetImplementationFlags('PreserveSig')
+$libc = $builder.CreateType()
+
+function Open-File($name, $access) {
+    [FileStream]::new([Path]::Combine($PSScriptRoot, $name), [FileMode]::Open, [FileAccess]$access, [FileShare]::ReadWrite, 1)
+}
+
+function Open-Descriptor($number, $access) {
+    [FileStream]::new([Microsoft.Win32.SafeHandles.SafeFileHandle]::new($number, $false), [FileAccess]$access, 1)
+}
+
+function Set-Streams($names) {
+    foreach ($number in 0..2) {
+        $access = $number ? 'Write' : 'Read'
+        $file = Open-File $names[$number] $access
+        if ($libc::dup2($file.SafeFileHandle.DangerousGetHandle().ToInt32(), $number) -lt 0) { throw 'dup2 failed' }
+        $file.Dispose()
+    }
+    [Console]::SetIn([StreamReader]::new((Open-Descriptor 0 'Read'), $utf8))
+    $writers = foreach ($number in 1, 2) { [StreamWriter]::new((Open-Descriptor $number 'Write'), $utf8) }
+    $writers.ForEach({ $_.AutoFlush = $true })
+    [Console]::SetOut($writers[0])
+    [Console]::SetError($writers[1])
+}
+
+# These run in the commands' runspace, where $__gt is shared with the driver.
+$bodies = @{
+    words = {
+        & {
+            $name, [string[]]$words = $__gt.Text.Split([char]0)
+            $command = $ExecutionContext.InvokeCommand.GetCommand($name, 'Alias, Function, Filter, Cmdlet, ExternalScript, Application')
+            if (-not $command) {
+                [Console]::Error.WriteLine("${name}: command not found")
+                $__gt.Succeeded, $global:LASTEXITCODE = $false, 127
+            } elseif ($command.CommandType -eq 'Application') {
+                # PowerShell's own way expands wildcards and `~`, and gives `--%` a meaning.
+                $start = [Diagnostics.ProcessStartInfo]::new($command.Path)
+                $start.WorkingDirectory = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
+                foreach ($word in $words) { $start.ArgumentList.Add($word) }
+                $process = [Diagnostics.Process]::Start($start)
+                while (-not $process.WaitForExit(20)) { }
+                $__gt.Succeeded, $global:LASTEXITCODE = ($process.ExitCode -eq 0), $process.ExitCode
+                $process.Dispose()
+            } else {
+                if ($null -eq $words) { & $command } else { & $command @words }
+                $__gt.Succeeded = $?
+            }
+        }
+    }
+    chdir = {
+        try {
+            Microsoft.PowerShell.Management\Set-Location -ErrorAction Stop -LiteralPath ($__gt.Text[0] -eq '/' ? $__gt.Text : "./$($__gt.Text)")
+        } catch {
+            [Console]::Error.WriteLine($_.Exception.Message)
+            $__gt.Succeeded = $false
+        }
+    }
+}
+
+$shared = [hashtable]::Synchronized(@{})
+$runspace = [runspacefactory]::CreateRunspace($Host)
+$runspace.ThreadOptions = 'ReuseThread'
+$runspace.Open()
+$runspace.SessionStateProxy.PSVariable.Set([psvariable]::new('__gt', $shared, 'Constant, AllScope'))
+$requests = [StreamReader]::new((Open-File 'requests' 'Read'))
+$statuses = Open-File 'status' 'Write'
+$next = $requests.ReadLineAsync()
+
+function Show-Error($record) {
+    $pipeline = [powershell]::Create($runspace)
+    $pipeline.AddScript('$input | Microsoft.PowerShell.Utility\Out-String').Invoke(@($record)).ForEach({ [Console]::Error.Write($_) })
+    $pipeline.Dispose()
+}
+
+# PowerShell has no public way to ask whether a stop has taken hold, or whether a script called `exit`.
+function Get-Hidden($object, $name) {
+    $object.GetType().GetProperty($name, [BindingFlags]'Instance, Public, NonPublic').GetValue($object)
+}
+
+function Stop-Command($pipeline, $running) {
+    $context = Get-Hidden $runspace 'ExecutionContext'
+    $stopping = $pipeline.BeginStop($null, $null)
+    while (-not ((Get-Hidden $context 'CurrentPipelineStopping') -or $running.AsyncWaitHandle.WaitOne(1))) { }
+    # A program that has the streams to itself is only waited for, so the host must end it.
+    Send-Status -1
+    $pipeline.EndStop($stopping)
+}
+
+function Get-Body($kind) {
+    if ($kind -ne 'script') { return $bodies[$kind].ToString() }
+    # `$?` is lost at the end of a script, so a last line keeps it.
+    [scriptblock]::Create($shared.Text).Ast.EndBlock.Unnamed ? "$($shared.Text)`n`n`$__gt.Succeeded = `$?" : $shared.Text
+}
+
+function Invoke-Request($kind) {
+    $shared.Text = $utf8.GetString([File]::ReadAllBytes("$PSScriptRoot/script"))
+    $shared.Succeeded = $true
+    $runspace.SessionStateProxy.SetVariable('LASTEXITCODE', 0)
+    try {
+        $body = Get-Body $kind
+    } catch {
+        [Console]::Error.WriteLine($_.Exception.InnerException.Message)
+        return 1
+    }
+    $pipeline = [powershell]::Create($runspace).AddScript($body)
+    $pipeline.Commands.Commands[0].MergeMyResults('Error', 'Output')
+    $running = $pipeline.AddCommand('Microsoft.PowerShell.Core\Out-Default').BeginInvoke()
+    try {
+        if ([Threading.WaitHandle]::WaitAny(@($running.AsyncWaitHandle, ([IAsyncResult]$next).AsyncWaitHandle)) -eq 1) {
+            Stop-Command $pipeline $running
+            return 143
+        }
+        try {
+            $null = $pipeline.EndInvoke($running)
+        } catch {
+            Show-Error ($_.Exception.InnerException.ErrorRecord ?? $_)
+            $shared.Succeeded = $false
+        }
+    } finally {
+        $pipeline.Dispose()
+    }
+    $code = $runspace.SessionStateProxy.GetVariable('LASTEXITCODE') -as [int]
+    $shared.Succeeded ? 0 : $code -gt 0 ? $code : 1
+}
+
+function Send-Status($status) {
+    $line = $utf8.GetBytes("$status`n")
+    $statuses.Write($line, 0, $line.Length)
+}
+
+Send-Status 0
+while ($request = $next.Result) {
+    $next = $requests.ReadLineAsync()
+    if ($request -eq 'stop') { continue }
+    $kind, $stdin = $request.Split(' ')
+    Set-Streams ($stdin ?? '/dev/null'), 'stdout', 'stderr'
+    $status = Invoke-Request $kind
+    Set-Streams '/dev/null', '/dev/null', '/dev/null'
+    if (Get-Hidden (Get-Hidden $Host 'ExternalHost') 'ShouldEndSession') { break }
+    Send-Status $status
+}

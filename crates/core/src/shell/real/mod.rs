@@ -1,0 +1,230 @@
+//! A back end with a real shell behind it. What differs between shells is in a `Dialect`.
+//!
+//! Nothing travels in a command's output. A private folder holds the command's text, and a named pipe each for
+//! requests, statuses and the three streams. The shell opens them by name, so no script can close them.
+
+mod bash;
+mod folder;
+mod powershell;
+mod streams;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glasstty_process::offspring::{Frozen, Offspring};
+use glasstty_process::{Job, Signal, SpawnError, watchdog};
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+
+pub(super) use bash::Bash;
+use folder::Folder;
+pub(super) use powershell::PowerShell;
+use streams::Streams;
+
+use super::run::{Ending, Stop};
+use super::{Capabilities, Command, Run, broken};
+use crate::env::Resolved;
+use crate::error::reject_nul;
+use crate::program::{DEFAULT_GRACE, describe_exit};
+use crate::runtime::Latch;
+use crate::{Error, Exit, Kind, Result};
+
+/// The status with which a shell says that it will run nothing more, but still waits for the command's processes.
+const LEAVING: i32 = -1;
+const ROUND: Duration = Duration::from_millis(25);
+
+pub(super) trait Dialect: Send + Sync {
+    /// Its `backend` is also the program's name.
+    fn capabilities(&self) -> Capabilities;
+
+    /// Puts the driver in place, and gives the program's arguments and the first request. It sends a status when ready.
+    fn launch(&self, folder: &Folder) -> io::Result<(Vec<String>, String)>;
+
+    /// Puts a command in place, and gives the request that runs it.
+    fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str>;
+
+    /// Asks the frozen shell to leave its command, perhaps again. Refuses if it might run a further statement first.
+    fn interrupt(&self, folder: &Folder, job: &Job, frozen: &Frozen) -> bool;
+
+    /// How long it may take to leave.
+    fn patience(&self) -> Duration;
+
+    /// Whether the interrupted shell must answer before it may see the command's processes end.
+    fn must_answer_first(&self, frozen: &Frozen) -> bool;
+}
+
+pub(super) struct Real {
+    dialect: Box<dyn Dialect>,
+    job: Arc<Job>,
+    folder: Folder,
+    /// They empty the pipes of finished commands, which keeps background jobs alive.
+    drains: JoinSet<()>,
+}
+
+impl Real {
+    pub async fn start(
+        dialect: Box<dyn Dialect>,
+        cwd: Option<&str>,
+        env: &Resolved,
+        limit: Duration,
+        abort: &Latch,
+    ) -> Result<Self> {
+        reject_nul("cwd", cwd.unwrap_or_default())?;
+        let program = dialect.capabilities().backend;
+        let spawn = || {
+            watchdog::ensure_running()?;
+            let folder = Folder::create()?;
+            let (args, first) = dialect.launch(&folder)?;
+            let null = File::options().read(true).write(true).open("/dev/null")?;
+            let job = Job::start(&glasstty_process::Command {
+                program,
+                args: &args,
+                env: &env.variables,
+                search_path: &env.search_path,
+                cwd: cwd.map(Path::new),
+                descriptors: &[null.as_fd(); 3],
+                terminal: false,
+            })?;
+            Ok((folder, job, first))
+        };
+        let (folder, job, first) = spawn().map_err(|cause: SpawnError| Error::spawn(program, &cause))?;
+        let real = Self { dialect, job, folder, drains: JoinSet::new() };
+        let failure = tokio::select! {
+            ending = real.exchange(&first) => {
+                ending.broken.map(|cause| Error::new(Kind::Spawn, format!("cannot start {program}: it {cause}")))
+            }
+            () = tokio::time::sleep(limit) => {
+                Some(Error::new(Kind::Timeout, format!("timed out after {} ms waiting for {program} to start", limit.as_millis())))
+            }
+            () = abort.wait() => Some(Error::new(Kind::Abort, "aborted")),
+        };
+        let Some(failure) = failure else { return Ok(real) };
+        real.job.end(DEFAULT_GRACE).await;
+        Err(failure)
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        self.dialect.capabilities()
+    }
+
+    pub fn pid(&self) -> i32 {
+        self.job.pid().as_raw()
+    }
+
+    /// Resolves when the shell has gone, with why.
+    pub async fn lost(&self) -> String {
+        describe_exit(self.job.exited().await)
+    }
+
+    pub async fn execute(&mut self, run: &Run) -> Ending {
+        let prepared = Streams::open(&self.folder, run.has_input())
+            .and_then(|streams| Ok((streams, self.dialect.request(&self.folder, &run.command, run.has_input())?)));
+        let (mut streams, request) = match prepared {
+            Ok(prepared) => prepared,
+            Err(cause) => return self.folder.failure(cause),
+        };
+        let offspring = Offspring::from_now(&self.job);
+        let work = async {
+            tokio::select! {
+                biased;
+                ending = self.exchange(request) => ending,
+                stop = run.stopped() => self.stop(offspring, stop).await,
+            }
+        };
+        let ending = tokio::select! {
+            biased;
+            ending = work => ending,
+            never = streams.pump(&self.folder, run) => never,
+        };
+        while self.drains.try_join_next().is_some() {}
+        let (held, renewed) = streams.finish(&self.folder, run, &mut self.drains);
+        let unusable = renewed.err().map(|cause| format!("lost its temporary files ({cause})"));
+        Ending { held, broken: ending.broken.or(unusable), ..ending }
+    }
+
+    async fn exchange(&self, request: &str) -> Ending {
+        self.folder.request(request);
+        self.answer().await
+    }
+
+    async fn answer(&self) -> Ending {
+        tokio::select! {
+            biased;
+            status = self.folder.status() => Ending::status(status),
+            exit = self.job.exited() => Ending { broken: Some(describe_exit(exit)), ..Ending::status(exit.status()) },
+        }
+    }
+
+    async fn stop(&self, offspring: Offspring, stop: Stop) -> Ending {
+        let frozen = offspring.freeze(&self.job).await;
+        if let Some(status) = self.folder.try_status() {
+            // It finished in time after all, and what is left are its background jobs.
+            frozen.thaw();
+            let _ = self.job.signal(Signal::SIGCONT);
+            return Ending::status(status);
+        }
+        let known = frozen.is_known();
+        let (ending, frozen) = if known { self.unwind(offspring, frozen).await } else { (None, frozen) };
+        frozen.end(DEFAULT_GRACE).await;
+        let _ = self.job.signal(if ending.is_some() { Signal::SIGCONT } else { Signal::SIGKILL });
+        let ending = match ending {
+            Some(ending) => ending,
+            None => self.killed(known).await,
+        };
+        let mut error = stop.error();
+        if let Some(cause) = ending.broken.as_ref().filter(|_| stop != Stop::Closed) {
+            error.message = format!("{}, and {}", error.message, broken(cause).message);
+        }
+        Ending { error: Some(error), ..ending }
+    }
+
+    /// Gives the shell's answer, if it left the command in time, and freezes what is left. It goes in rounds, because
+    /// the statement that was under way may start its process only now, and a signal may fail to interrupt a read.
+    async fn unwind(&self, offspring: Offspring, mut frozen: Frozen) -> (Option<Ending>, Frozen) {
+        let mut leaving = false;
+        for _ in 0..self.dialect.patience().as_millis() / ROUND.as_millis() {
+            if !leaving && !self.dialect.interrupt(&self.folder, &self.job, &frozen) {
+                break;
+            }
+            if leaving || !self.dialect.must_answer_first(&frozen) {
+                frozen.end(DEFAULT_GRACE).await;
+            }
+            let _ = self.job.signal(Signal::SIGCONT);
+            let answer = timeout(ROUND, self.answer()).await;
+            frozen = offspring.freeze(&self.job).await;
+            match answer {
+                Ok(Ending { status: Some(LEAVING), .. }) => leaving = true,
+                Ok(ending) => return (Some(ending), frozen),
+                Err(_) => {}
+            }
+        }
+        (None, frozen)
+    }
+
+    /// Unless the command's processes were `known`, they can be ended only along with all the others.
+    async fn killed(&self, known: bool) -> Ending {
+        if !known {
+            self.job.end(Duration::ZERO).await;
+        }
+        let _ = timeout(DEFAULT_GRACE, self.job.exited()).await;
+        let cause = "had to be killed to stop a command".into();
+        Ending { broken: Some(cause), ..Ending::status(Exit::Signal(Signal::SIGKILL as i32).status()) }
+    }
+
+    pub async fn close(mut self) {
+        // The end of its requests lets the shell leave by itself, and run its own cleanup.
+        self.folder.end_requests();
+        let _ = timeout(DEFAULT_GRACE, self.job.exited()).await;
+        self.job.end(DEFAULT_GRACE).await;
+        self.drains.shutdown().await;
+    }
+}
+
+/// Whether a script has a word, in any case. A mention in a string or a comment counts too, to be safe.
+fn mentions(script: &str, word: &str) -> bool {
+    script.split(|it: char| !it.is_ascii_alphanumeric()).any(|it| it.eq_ignore_ascii_case(word))
+}

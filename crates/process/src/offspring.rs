@@ -1,1 +1,0 @@
-//! What one command of a persistent shell has started.

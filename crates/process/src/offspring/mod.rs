@@ -1,0 +1,110 @@
+//! The processes that one command of a shell starts, apart from the background jobs of earlier ones.
+
+mod fifo;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+pub use fifo::Fifo;
+use system::Moment;
+
+use crate::os::{self, Process, State};
+use crate::teardown::Teardown;
+use crate::{Job, tree};
+
+/// How long to wait for SIGSTOP to work. It cannot on another user's process, or on one stuck in the kernel.
+const FREEZE_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub struct Offspring {
+    shell: Pid,
+    since: Moment,
+}
+
+impl Offspring {
+    /// Whatever `shell` starts from now on.
+    pub fn from_now(shell: &Job) -> Self {
+        Self { shell: shell.pid(), since: Moment::now() }
+    }
+
+    /// Picks from a session's members the command's children, and the orphans that were born in its time.
+    pub(crate) fn roots(&self, mut members: Vec<Process>) -> Vec<Process> {
+        let others: HashSet<_> = members.iter().map(|member| member.pid).filter(|&pid| pid != self.shell).collect();
+        members.retain(|it| it.pid != self.shell && !others.contains(&it.parent) && self.since.precedes(it));
+        members
+    }
+
+    /// Stops the shell and the command's processes where they are, so that none sees another end.
+    pub async fn freeze(self, job: &Job) -> Frozen {
+        let _ = job.signal(Signal::SIGSTOP);
+        let (began, mut stopped) = (Instant::now(), HashSet::new());
+        loop {
+            let all = job.members();
+            let shell = all.iter().find(|member| member.pid == self.shell).cloned();
+            let members = tree::with_descendants(self.roots(all));
+            let mut settled = members.iter().chain(&shell).all(|member| member.state != State::Running);
+            for member in members.iter().filter(|member| stopped.insert(member.pid)) {
+                let _ = kill(member.pid, Signal::SIGSTOP);
+                settled = false;
+            }
+            if settled || began.elapsed() > FREEZE_PATIENCE {
+                return Frozen { offspring: self, shell, members };
+            }
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    }
+}
+
+/// A shell and its command, held by SIGSTOP.
+pub struct Frozen {
+    offspring: Offspring,
+    shell: Option<Process>,
+    members: Vec<Process>,
+}
+
+impl Frozen {
+    /// Whether the system shows enough to tell the command's processes from the others.
+    pub fn is_known(&self) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell.state != State::Hidden)
+    }
+
+    pub fn shell_catches(&self, signal: Signal) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell.catches(signal))
+    }
+
+    pub fn shell_ignores(&self, signal: Signal) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell.ignores(signal))
+    }
+
+    /// Whether the shell has an end of an unnamed pipe open.
+    pub fn shell_holds_pipe(&self) -> bool {
+        system::holds_pipe(self.offspring.shell)
+    }
+
+    /// Lets the command's processes run on.
+    pub fn thaw(self) {
+        for member in self.members {
+            let _ = kill(member.pid, Signal::SIGCONT);
+        }
+    }
+
+    /// Ends the command's processes. Copies of the shell get no grace, because they would spend it on the script.
+    pub async fn end(self, grace: Duration) {
+        let shell = self.shell.map(|shell| shell.command_line());
+        for copy in
+            self.members.iter().filter(|member| os::command_line(member.pid).is_some_and(|it| Some(it) == shell))
+        {
+            let _ = kill(copy.pid, Signal::SIGKILL);
+        }
+        let mut teardown = Teardown::new(self.offspring.shell, grace).only(self.offspring, self.members);
+        while let Some(pause) = teardown.step() {
+            tokio::time::sleep(pause).await;
+        }
+    }
+}

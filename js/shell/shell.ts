@@ -1,0 +1,144 @@
+import type * as api from '../../index';
+import * as check from '../checks';
+import { step } from '../dialog';
+import '../dispose';
+import { guarded, located, ours, ShellError, TimeoutError } from '../errors';
+import { LAUNCH, nativeEnv, nativeSession, SESSION, SESSION_DEFAULTS } from '../options';
+import { needle } from '../query';
+import { register, unregister, whileOpening, type Open } from '../registry';
+import { host, now, race, task } from '../tasks';
+import { command as checkCommand, nativeCommand } from './command';
+import { CommandHandle } from './handle';
+import { scenarioOf } from './mock';
+import { shellAddon, type Shell as NativeShell } from './native';
+import { conclude, outcomeOf, Printable, type Submission } from './result';
+
+const MAX_TAIL = 256 * 1024 * 1024;
+const OPEN_TIMEOUT = 60_000;
+/** Without a terminal, there is nothing to pace input by. */
+const HANDLE_SETTINGS = { ...SESSION_DEFAULTS, pace: false } as const;
+
+const shellOptions = check.object({
+  backend: (value, name) => scenarioOf(value) ?? check.oneOf('bash', 'pwsh')(value, name),
+  ...LAUNCH,
+  secrets: SESSION.secrets,
+  concurrency: check.oneOf('reject', 'queue'),
+  capture: check.object({ tailBytes: check.integer(0, MAX_TAIL), directory: check.path }),
+  ...check.WAIT,
+});
+
+function stdin(value: unknown, name: string): { manual?: true; plan?: api.Step[]; data?: string | Uint8Array } {
+  if (typeof value === 'string')
+    return check.oneOf('closed', 'manual')(value, name) === 'manual' ? { manual: true } : {};
+  if (Array.isArray(value)) return { manual: true, plan: check.arrayOf(step)(value, name) };
+  return { data: check.bytes(check.object({ data: check.bytes })(value, name).data, `${name}.data`) };
+}
+
+const runOptions = check.object({ check: check.boolean, stdin, ...check.WAIT });
+type RunSettings = ReturnType<typeof runOptions>;
+
+export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise<api.Shell> {
+  return whileOpening(
+    located(async () => {
+      const { timeout = OPEN_TIMEOUT, signal, ...settings } = shellOptions(options, 'options');
+      const json = JSON.stringify({
+        backend: settings.backend ?? 'bash',
+        cwd: settings.cwd,
+        env: nativeEnv(settings),
+        secrets: (settings.secrets ?? []).map(needle),
+        queue: settings.concurrency === 'queue',
+        capture: { tailBytes: 65_536, ...settings.capture },
+      });
+      const open = (ticket: number) => shellAddon().openShell(host(), ticket, json, timeout);
+      const shell = new Shell(await task<NativeShell>(open, { signal }));
+      if (signal?.aborted) await shell.close().catch(() => {});
+      signal?.throwIfAborted();
+      return shell;
+    }),
+  );
+}
+
+class Shell extends Printable implements api.Shell {
+  readonly capabilities: api.Capabilities;
+  readonly #native: NativeShell;
+  readonly #entry: Open = { isFinished: () => false, close: () => this.close() };
+
+  constructor(native: NativeShell) {
+    super();
+    this.#native = native;
+    this.capabilities = Object.freeze(JSON.parse(native.capabilities()) as api.Capabilities);
+    register(this.#entry);
+  }
+
+  get state(): api.Shell['state'] {
+    return JSON.parse(this.#native.state()) as api.Shell['state'];
+  }
+
+  get pid(): number | undefined {
+    return this.#native.pid() ?? undefined;
+  }
+
+  chdir(path: string | URL, options?: api.WaitOptions): Promise<void> {
+    return located(async () => {
+      const chdir = check.path(path, 'path');
+      const submission = this.#submit(['cd', chdir], check.waitOptions(options, 'options'), false, { chdir });
+      const { exitCode, stderr } = conclude(submission, await outcomeOf(submission));
+      if (exitCode === 0) return;
+      const cause =
+        stderr
+          .tailText()
+          .trim()
+          .replace(/^.*?: cd: /, '') || `it failed with code ${exitCode}`;
+      throw ours(new ShellError(this.#native.redact(`cannot change directory to ${chdir}: ${cause}`), 'ERR_CHDIR'));
+    });
+  }
+
+  run(command: api.Command, options?: api.RunOptions): Promise<api.CommandResult> {
+    return located(async () => {
+      const [checked, settings] = [checkCommand(command, 'command'), runOptions(options, 'options')];
+      if (settings.stdin?.plan) return this.#handle(checked, settings).wait();
+      if (settings.stdin?.manual) throw check.argumentError("stdin: 'manual' needs a handle to write to; use submit");
+      const submission = this.#submit(checked, settings, false);
+      return conclude(submission, await outcomeOf(submission));
+    });
+  }
+
+  submit(command: api.Command, options?: api.RunOptions): api.CommandHandle {
+    return this.#handle(checkCommand(command, 'command'), runOptions(options, 'options'));
+  }
+
+  close(options?: api.WaitOptions): Promise<void> {
+    return located(async () => {
+      const { timeout = Infinity, signal } = check.waitOptions(options, 'options');
+      const closing = task((ticket) => this.#native.close(ticket)).finally(() => unregister(this.#entry));
+      if (await race(closing, now() + timeout, signal)) return;
+      throw ours(new TimeoutError(`close: timed out after ${timeout} ms; the closing goes on`));
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  toJSON(): object {
+    return { backend: this.capabilities.backend, pid: this.pid, state: this.state };
+  }
+
+  #handle(command: api.Command, settings: RunSettings): CommandHandle {
+    return new CommandHandle(this.#submit(command, settings, true), HANDLE_SETTINGS, settings.stdin?.plan);
+  }
+
+  #submit(
+    command: api.Command,
+    { check, stdin = {}, timeout, signal }: RunSettings,
+    hasHandle: boolean,
+    asked = nativeCommand(command),
+  ): Submission {
+    signal?.throwIfAborted();
+    const session = hasHandle ? nativeSession(HANDLE_SETTINGS) : null;
+    // JSON has no Infinity, and its null means no timeout.
+    const options = JSON.stringify({ command: asked, timeout, manual: !!stdin.manual, session });
+    const run = guarded(() => this.#native.submit(options, stdin.data));
+    return { shell: this.#native, run, command, check, signal };
+  }
+}

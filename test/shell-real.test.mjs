@@ -1,0 +1,139 @@
+// What every real shell does, each in its own syntax.
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { openShell, SpawnError } from 'glasstty';
+import { eventually, failure, isAlive, random, test } from './helpers.mjs';
+
+const SYNTAX = {
+  bash: {
+    define: `x=1; declare -a list=(a b); export Y=2; f() { echo "f$1"; }; alias g='f g'; set -o noglob`,
+    use: ['echo $x ${list[1]} *', 'g', 'printenv Y'],
+    used: '1 b *\nfg\n2\n',
+    strays: ['break', 'continue 9', 'return', 'echo "oops', 'if true; then', 'echo $(fi'],
+  },
+  pwsh: {
+    define: `$x = 1; $list = 'a', 'b'; $env:Y = 2; function f { "f$args" }; Set-Alias g f; $OFS = '*'`,
+    use: ['"$x $list"', 'g g', 'printenv Y'],
+    used: '1 a*b\nfg\n2\n',
+    strays: ['break', 'continue outer', 'return', 'echo "oops', 'if ($true) {', 'throw "up"'],
+  },
+};
+
+const PIECES = [
+  ...' \t\n\r\'"`\\$*?[]{}()<>|&;#!~%@,=-/.aé😀‘’“\x01\x7f\ufeff',
+  '--%',
+  '$HOME',
+  '$(echo no)',
+  '-n',
+  '2020-01-01',
+];
+
+for (const [backend, { define, use, used, strays }] of Object.entries(SYNTAX)) {
+  const real = (name, body) =>
+    test(`${backend}: ${name}`, { needs: [backend] }, async ({ dir }) => {
+      const shell = await openShell({ backend, cwd: dir, concurrency: 'queue' });
+      const text = async (command) => (await shell.run(command, { check: true })).stdout.text();
+      await body({ shell, text, dir });
+    });
+
+  real('state lasts, whatever goes wrong in between', async ({ shell, text, dir }) => {
+    await text({ script: define });
+    const odd = join(dir, `- it's [a] $dir`);
+    mkdirSync(odd);
+    await shell.chdir(`- it's [a] $dir`);
+    assert.equal((await failure(shell.chdir(pathToFileURL(join(dir, 'missing'))))).code, 'ERR_CHDIR');
+    for (const script of strays) await shell.run({ script });
+    assert.equal((await shell.run(['no-such-program'])).exitCode, 127);
+    assert.equal((await shell.run({ script: `sh -c 'exit 7'` })).exitCode, 7);
+    assert.equal(await text({ script: use.join('\n') }), used);
+    assert.equal(await text(['f', ' x']), 'f x\n');
+    assert.equal(await text(['sh', '-c', 'pwd']), `${odd}\n`);
+  });
+
+  real('any argument list arrives as it was given', async ({ text }) => {
+    const next = random(7);
+    const some = (most, make) => Array.from({ length: next(most) }, make);
+    for (let round = 0; round < 100; round++) {
+      const words = ['first', ...some(8, () => some(5, () => PIECES[next(PIECES.length)]).join(''))];
+      const output = await text(['sh', '-c', 'printf "%s\\0" "$@"', 'sh', ...words]);
+      assert.deepEqual(output.split('\0').slice(0, -1), words);
+    }
+  });
+
+  real('a stop ends the script and its children, but not an earlier job', async ({ shell, text, dir }) => {
+    const job = Number(await text(['sh', '-c', 'sleep 300 & echo $!']));
+    await text({ script: define });
+    const handle = shell.submit({ script: `sh -c '(sleep 300 & echo $!); echo $$; exec sleep 301'; touch after` });
+    const { captures } = await handle.expect(/(\d+)\n(\d+)\n/);
+    await handle.stop();
+    assert.deepEqual([...captures.map(Number), job].map(isAlive), [false, false, true]);
+    assert.equal(await text({ script: use.join('\n') }), used);
+    assert.ok(!existsSync(join(dir, 'after')));
+    await shell.close();
+    assert.deepEqual([shell.pid, job].map(isAlive), [false, false]);
+  });
+
+  real('a background job neither delays a result nor writes into a later one', async ({ shell, text, dir }) => {
+    const job = 'until [ -e go ]; do sleep 0.01; done; head -c 300000 /dev/zero; echo late >&2; touch done';
+    const { stdout } = await shell.run(['sh', '-c', `{ ${job}; } & echo started`]);
+    assert.deepEqual([stdout.text(), stdout.mayHaveUnread], ['started\n', true]);
+    const later = await shell.run(['sh', '-c', 'touch go; until [ -e done ]; do sleep 0.01; done']);
+    assert.deepEqual([later.stdout.received, later.stderr.received, later.stdout.mayHaveUnread], [0, 0, false]);
+    assert.ok(existsSync(join(dir, 'done')));
+
+    const data = 'line\n'.repeat(200_000);
+    assert.equal(Number((await shell.run(['wc', '-c'], { stdin: { data } })).stdout.text()), data.length);
+    assert.equal((await shell.run(['true'], { stdin: { data } })).exitCode, 0);
+    assert.equal((await shell.run(['sh', '-c', 'cat /dev/stdin'], { stdin: { data: 'x' } })).stdout.text(), 'x');
+    assert.equal(await text(['cat']), '');
+  });
+
+  real('exit gives its status, and breaks the shell', async ({ shell, text }) => {
+    const job = Number(await text(['sh', '-c', 'sleep 304 & echo $!']));
+    const [exit, queued] = [shell.run({ script: 'exit 3' }), failure(shell.run({ script: 'echo x' }))];
+    assert.deepEqual([(await exit).exitCode, shell.state], [3, 'broken']);
+    for (const error of [await queued, await failure(shell.run({ script: 'echo x' }))]) {
+      assert.equal(error.code, 'ERR_SHELL_BROKEN');
+      assert.match(error.message, /shell exited with code 3/);
+    }
+    await shell.close();
+    assert.ok(!isAlive(job));
+  });
+
+  real('a shell that is killed while idle is broken', async ({ shell }) => {
+    process.kill(shell.pid, 'SIGKILL');
+    await eventually(() => shell.state === 'broken', 'the shell is broken');
+    assert.throws(() => shell.submit(['true']), /ended by SIGKILL/);
+  });
+
+  test(`${backend}: a shell that cannot start says why`, async ({ dir }) => {
+    const error = await failure(openShell({ backend, env: { PATH: dir } }));
+    assert.ok(error instanceof SpawnError);
+    assert.deepEqual([error.code, error.message.includes(backend)], ['ENOENT', true]);
+  });
+}
+
+test(
+  'pwsh: Read-Host, errors and loops work, and a finally block does not run on a stop',
+  { needs: ['pwsh'] },
+  async ({ dir }) => {
+    const shell = await openShell({ backend: 'pwsh', cwd: dir });
+    const stdin = [{ expect: 'Name:', sendLine: 'Adé' }];
+    const greeting = await shell.run({ script: '$name = Read-Host Name; "hi $name"' }, { stdin });
+    assert.match(greeting.stdout.text(), /hi Adé\n$/);
+    const { exitCode, stdout, stderr } = await shell.run({ script: 'Write-Error bad' });
+    assert.deepEqual([exitCode, stdout.text(), stderr.text()], [1, '', 'Write-Error: bad\n']);
+    for (const [script, state] of [
+      ['"up"; while ($true) { }; touch after', 'idle'],
+      ['"up"; Start-Sleep 300; touch after', 'idle'],
+      ['try { "up"; Start-Sleep 300 } finally { touch after }', 'broken'],
+    ]) {
+      const handle = shell.submit({ script });
+      await handle.expect('up');
+      await handle.stop();
+      assert.deepEqual([shell.state, existsSync(join(dir, 'after'))], [state, false], script);
+    }
+  },
+);
