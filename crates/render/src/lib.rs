@@ -9,6 +9,7 @@ mod markup;
 mod png;
 mod scene;
 mod shapes;
+mod sprite;
 mod svg;
 mod viewer;
 

@@ -6,8 +6,9 @@ use std::io::Write;
 
 use glasstty_vt::{Frame, Rgb};
 
-use crate::font::{self, Cluster, SCALE, Sprite};
-use crate::scene::{self, CELL_HEIGHT, CELL_WIDTH, Letter, MARGIN, Row, mix};
+use crate::font::{self, Cluster};
+use crate::scene::{self, CELL_HEIGHT, CELL_WIDTH, Figure, Letter, MARGIN, Row, mix};
+use crate::sprite::{SCALE, Sprite};
 
 /// 1000 columns by 250 rows, which is 200 megapixels.
 const MAX_CELLS: usize = 250_000;
@@ -56,12 +57,13 @@ fn encode(frame: &Frame, file: &mut Vec<u8>) -> Result<(), png::EncodingError> {
             band.fill(fill.x, &pixels(fill.color, usize::from(fill.width) * CELL_WIDTH * SCALE));
         }
         for letter in row.letters {
-            for sprite in cluster(&letter).map_or(&[][..], |cluster| &letters[&cluster]) {
-                band.draw(letter.glyph.x, sprite, letter.color);
+            if let Some(cluster) = cluster(&letter) {
+                band.draw(letter.glyph.x, &letters[&cluster], letter.color);
             }
         }
-        for figure in row.figures {
-            band.draw(figure.x, figures.entry(figure.shape).or_insert_with(|| Sprite::of(figure.shape)), figure.color);
+        for Figure { x, shape, color } in row.figures {
+            let sprite = figures.entry(shape).or_insert_with(|| Sprite::from_path(&shape.path(), shape.opacity()));
+            band.draw(x, sprite, color);
         }
         stream.write_all(&band.pixels)?;
     }
@@ -100,7 +102,7 @@ impl Band {
     fn draw(&mut self, column: u16, sprite: &Sprite, color: Rgb) {
         let (left, depth) = (Self::left(column) as isize + sprite.left, if sprite.colored { 4 } else { 1 });
         let (skipped_lines, skipped_pixels) = ((-sprite.top).max(0) as usize, (-left).max(0) as usize);
-        let sources = sprite.data.chunks_exact(sprite.width.max(1) * depth).skip(skipped_lines);
+        let sources = sprite.data.chunks_exact(sprite.width * depth).skip(skipped_lines);
         let lines = self.pixels.chunks_exact_mut(self.width * CHANNELS).skip(sprite.top.max(0) as usize);
         for (line, source) in lines.zip(sources) {
             let targets = line.as_chunks_mut::<CHANNELS>().0.iter_mut().skip(left.max(0) as usize);

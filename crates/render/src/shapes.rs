@@ -2,7 +2,7 @@
 
 use glasstty_vt::Underline;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Character(char),
     Underline(Underline),
@@ -109,7 +109,7 @@ fn character_path(character: char) -> String {
         '\u{e0b4}' => "M0 0C13 0 13 20 0 20Z".into(),
         '\u{e0b6}' => "M10 0C-3 0 -3 20 10 20Z".into(),
         '⎿' => "M4 0H5V14H10V15H4Z".into(),
-        '⏺' => "M1 10a4 4 0 0 1 8 0a4 4 0 0 1 -8 0Z".into(),
+        '⏺' => disc(5.0, 10.0, 4.0),
         _ => String::new(),
     }
 }
@@ -121,7 +121,14 @@ fn bits(set: u8) -> impl Iterator<Item = u8> {
 /// Six dots go down the two columns, and the last two are the bottom row.
 fn braille_dot(dot: u8) -> String {
     let (column, row) = if dot < 6 { (dot / 3, dot % 3) } else { (dot - 6, 3) };
-    format!("M{} {}c0 -2 3 -2 3 0c0 2 -3 2 -3 0Z", 1 + 5 * column, 2.5 + f32::from(5 * row))
+    disc(2.5 + f32::from(5 * column), 2.5 + f32::from(5 * row), 1.5)
+}
+
+fn disc(x: f32, y: f32, radius: f32) -> String {
+    let (left, right, top, bottom) = (x - radius, x + radius, y - radius * 1.34, y + radius * 1.34);
+    format!(
+        "M{left} {y}C{left} {top:.2} {right} {top:.2} {right} {y}C{right} {bottom:.2} {left} {bottom:.2} {left} {y}Z"
+    )
 }
 
 /// The four variants are light and heavy across, then light and heavy down.

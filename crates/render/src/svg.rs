@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glasstty_vt::Frame;
 
@@ -54,15 +53,16 @@ fn left(x: u16) -> usize {
 
 /// Made from the shape itself, so that several pictures can share a page.
 fn id_of(shape: Shape) -> String {
-    let mut hasher = DefaultHasher::new();
-    shape.hash(&mut hasher);
-    format!("g{:x}", hasher.finish() as u32)
+    match shape {
+        Shape::Character(character) => format!("glasstty-{:x}", u32::from(character)),
+        line => format!("glasstty-{line:?}").replace(['(', ')'], ""),
+    }
 }
 
 fn definition(id: &str, shape: Shape) -> String {
     let path = shape.path();
     // Smoothed edges would show as seams between cells, at most sizes.
-    let edges = if path.contains(['Q', 'C', 'c', 'L', 'a']) { "auto" } else { "crispEdges" };
+    let edges = if path.contains(['Q', 'C', 'L']) { "auto" } else { "crispEdges" };
     format!("<path id=\"{id}\" d=\"{path}\" opacity=\"{}\" shape-rendering=\"{edges}\"/>\n", shape.opacity())
 }
 
@@ -71,23 +71,23 @@ fn is_simple(letter: &Letter) -> bool {
     letter.glyph.text().encode_utf16().count() == 1
 }
 
+/// Some renderers use only the first of a list of positions, and a run of like cells comes out right there too.
 fn same_run(a: &Letter, b: &Letter) -> bool {
-    (a.color, a.face) == (b.color, b.face) && is_simple(a) && is_simple(b)
+    let adjoins = a.glyph.width == b.glyph.width && a.glyph.x + u16::from(a.glyph.width) == b.glyph.x;
+    adjoins && (a.color, a.face) == (b.color, b.face) && is_simple(a) && is_simple(b)
 }
 
 fn write_run(out: &mut String, run: &[Letter], baseline: usize) {
     let is_inked = |letter: &Letter| letter.glyph.text() != " ";
     let (Some(first), Some(last)) = (run.iter().position(is_inked), run.iter().rposition(is_inked)) else { return };
     let run = &run[first..=last];
-    let middle =
-        |letter: &Letter| (left(letter.glyph.x) + usize::from(letter.glyph.width) * CELL_WIDTH / 2).to_string();
-    let places = run.iter().map(middle).collect::<Vec<_>>().join(" ");
+    let places = run.iter().map(|letter| left(letter.glyph.x).to_string()).collect::<Vec<_>>().join(" ");
     let text = escape(&run.iter().map(|letter| letter.glyph.text()).collect::<String>());
     let Letter { color, face, .. } = run[0];
     let bold = if face.bold { r#" font-weight="bold""# } else { "" };
     let italic = if face.italic { r#" font-style="italic""# } else { "" };
     let _ = writeln!(
         out,
-        r#"<text x="{places}" y="{baseline}" fill="{color}"{bold}{italic} text-anchor="middle" xml:space="preserve">{text}</text>"#
+        r#"<text x="{places}" y="{baseline}" fill="{color}"{bold}{italic} xml:space="preserve">{text}</text>"#
     );
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::GzEncoder};
-use glasstty_vt::{CursorShape, Frame, Glyph, Palette, Style};
+use glasstty_vt::{CursorShape, Frame, Glyph, Line, Palette, Style};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -68,11 +68,14 @@ impl Film {
             outlines: BTreeMap::new(),
             frames: Vec::new(),
         };
-        frames.into_iter().for_each(|(at, frame)| film.push(at, frame));
+        let mut previous = None;
+        for (at, frame) in frames {
+            film.push(at, frame, previous.replace(frame));
+        }
         film
     }
 
-    fn push(&mut self, at: Duration, frame: &Frame) {
+    fn push(&mut self, at: Duration, frame: &Frame, previous: Option<&Frame>) {
         let (palette, cursor) = (frame.colors(), frame.cursor());
         let window = self.windows.number(Window {
             cols: frame.cols(),
@@ -85,13 +88,19 @@ impl Film {
             CursorShape::Underline => "underline",
             CursorShape::Bar => "bar",
         };
-        let lines = (0..frame.rows() as isize).map(|y| self.line(frame, y, palette)).collect();
+        let previous = previous.filter(|previous| previous.rows() == frame.rows() && previous.colors() == palette);
+        let number = |y: u16| match (previous, self.frames.last()) {
+            (Some(previous), Some((.., lines))) if previous.line(y as isize).looks_like(&frame.line(y as isize)) => {
+                lines[usize::from(y)]
+            }
+            _ => self.line(frame.line(y as isize), palette),
+        };
+        let lines = (0..frame.rows()).map(number).collect();
         let cursor = cursor.visible.then_some((cursor.x, cursor.y, shape));
         self.frames.push((at.as_micros() as f64 / 1000.0, window, cursor, lines));
     }
 
-    fn line(&mut self, frame: &Frame, y: isize, palette: &Palette) -> usize {
-        let line = frame.line(y);
+    fn line(&mut self, line: Line, palette: &Palette) -> usize {
         let mut runs = Vec::new();
         for span in line.spans() {
             let look = self.looks.number((span.style.clone(), Look::of(span.style, palette)));

@@ -141,7 +141,8 @@ impl<'a> Line<'a> {
         cols - usize::from(self.wrapped && self.raw(cols - 1).is_filler())
     }
 
-    pub(crate) fn looks_like(&self, other: &Line<'_>) -> bool {
+    /// Whether both have the same text in the same styles.
+    pub fn looks_like(&self, other: &Line<'_>) -> bool {
         (0..self.cells.len().max(other.cells.len())).all(|x| {
             let (a, b) = (self.raw(x), other.raw(x));
             let same_text = match (a.cluster(), b.cluster()) {
