@@ -14,8 +14,8 @@ const interactOptions = check.object({
   ...check.WAIT,
   escape: (value, name) =>
     value === false
-      ? undefined
-      : (addon().keyText(check.string(value, name)) ?? check.refuse(name, "a key's name", value)),
+      ? []
+      : (addon().keySpellings(check.string(value, name)) ?? check.refuse(name, "a key's name", value)),
   onOutput: check.func<Hook>,
   onInput: check.func<Hook>,
 });
@@ -24,12 +24,12 @@ let inUse = false;
 
 export async function interact(session: Session, action: Action, options: unknown): Promise<void> {
   const {
-    escape,
+    escape = addon().keySpellings('ctrl+]') ?? [],
     onOutput,
     onInput,
     timeout = Infinity,
     signal,
-  } = { escape: '\x1d', ...interactOptions(options, 'options') };
+  } = interactOptions(options, 'options');
   const engine = session[ENGINE];
   const { stdin, stdout } = process;
   await engine.flushInput(signal);
@@ -66,14 +66,16 @@ export async function interact(session: Session, action: Action, options: unknow
   const [seeOutput, allowInput] = [hook(onOutput), hook(onInput)];
   const onData = (data: Buffer | string) => {
     const bytes = Buffer.from(data);
-    const end = escape ? bytes.indexOf(escape) : -1;
+    // The program may have changed how the user's terminal spells the key, as vim does.
+    const spelling = escape.findLast((it) => bytes.includes(it));
+    const end = spelling ? bytes.indexOf(spelling) : -1;
     const typed = end < 0 ? bytes : bytes.subarray(0, end);
     if (typed.length > 0 && allowInput(typed)) control.send(typed);
     if (end < 0) return;
     control.stop();
     stdin.pause();
     // What was typed after the escape key is the host's.
-    const rest = bytes.subarray(end + Buffer.byteLength(escape ?? ''));
+    const rest = bytes.subarray(end + Buffer.byteLength(spelling ?? ''));
     if (rest.length > 0) stdin.unshift(rest);
   };
 

@@ -15,7 +15,7 @@ export interface Addon {
   limits(): string;
   defaultEnv(host: string): string;
   approveDelegation(delegation: string): string;
-  keyText(name: string): string | null;
+  keySpellings(name: string): string[] | null;
   passOutputUnchanged(): void;
   openProgram(host: Host, ticket: Ticket, options: string): void;
   openStream(host: Host, name: string, options: string): Session;

@@ -153,7 +153,7 @@ fn input_line(journal: &Journal, secrets: &Secrets) -> String {
     }
 }
 
-fn shorten(text: &str, length: usize) -> String {
+pub(crate) fn shorten(text: &str, length: usize) -> String {
     text.char_indices().nth(length).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 

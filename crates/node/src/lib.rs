@@ -38,10 +38,10 @@ pub fn approve_delegation(delegation: String) -> Result<String> {
     Ok(to_json(&from_json::<Delegation>(&delegation)?.approve().map_err(throw)?))
 }
 
-/// What the key sends in a terminal's initial modes.
+/// What a terminal may send for the key.
 #[napi(catch_unwind)]
-pub fn key_text(name: String) -> Option<String> {
-    String::from_utf8(vt::Key::parse(&name).ok()?.encode(&vt::InputModes::default())).ok()
+pub fn key_spellings(name: String) -> Option<Vec<String>> {
+    vt::Key::parse(&name).ok()?.spellings().into_iter().map(|bytes| String::from_utf8(bytes).ok()).collect()
 }
 
 #[napi(catch_unwind)]

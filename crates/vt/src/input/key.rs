@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{InputModes, Modifiers, kitty};
+use crate::modes::Mode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Code {
@@ -152,6 +153,17 @@ impl Key {
     /// The bytes that a terminal in these modes sends for one press and release.
     pub fn encode(&self, modes: &InputModes) -> Vec<u8> {
         kitty::encode(self, modes).into_bytes()
+    }
+
+    /// What a terminal may send for it: at the start, in application mode, with the kitty protocol and with
+    /// modifyOtherKeys. A real terminal follows only those modes that it knows.
+    pub fn spellings(&self) -> [Vec<u8>; 4] {
+        let plain = InputModes::default();
+        let mut application = plain;
+        application.modes.set(Mode::ApplicationCursor, true);
+        application.modes.set(Mode::ApplicationKeypad, true);
+        let kitty = InputModes { kitty_flags: kitty::DISAMBIGUATE, ..plain };
+        [plain, application, kitty, InputModes { modify_other_keys: 2, ..plain }].map(|modes| self.encode(&modes))
     }
 
     pub fn is_enter(&self) -> bool {

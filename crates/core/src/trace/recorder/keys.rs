@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use glasstty_vt::{Config, Emulator, Key};
+use glasstty_vt::Key;
 
 const ESC: char = '\x1b';
 const PASTE: (&str, &str) = ("\x1b[200~", "\x1b[201~");
-/// Terminals that spell keys in each of the usual ways: at the start, with application cursor keys, with the kitty
-/// protocol and with modifyOtherKeys.
-const MODES: [&str; 4] = ["", "\x1b[?1h\x1b=", "\x1b[>1u", "\x1b[>4;2m"];
 const MODIFIERS: [&str; 8] =
     ["", "shift+", "ctrl+", "alt+", "ctrl+shift+", "alt+shift+", "ctrl+alt+", "ctrl+alt+shift+"];
 const NAMED: &str = "enter tab escape backspace space up down left right home end insert delete pageup pagedown \
@@ -18,14 +15,12 @@ const NAMED: &str = "enter tab escape backspace space up down left right home en
 /// The plainest name of each key, by its bytes. It is made with the encoder, so `press` sends the same again.
 static NAMES: LazyLock<HashMap<Vec<u8>, String>> = LazyLock::new(|| {
     let mut names = HashMap::new();
-    for setup in MODES {
-        let mut emulator = Emulator::new(Config::default());
-        emulator.write(setup.as_bytes());
-        for modifiers in MODIFIERS {
-            let characters = ('a'..='z').chain('!'..='@').chain('['..='`').chain('{'..='~').map(String::from);
-            for name in NAMED.split(' ').map(String::from).chain(characters) {
-                let key = Key::parse(&format!("{modifiers}{name}")).expect("these are names of keys");
-                names.entry(key.encode(&emulator.input_modes())).or_insert_with(|| key.to_string());
+    for modifiers in MODIFIERS {
+        let characters = ('a'..='z').chain('!'..='@').chain('['..='`').chain('{'..='~').map(String::from);
+        for name in NAMED.split(' ').map(String::from).chain(characters) {
+            let key = Key::parse(&format!("{modifiers}{name}")).expect("these are names of keys");
+            for bytes in key.spellings() {
+                names.entry(bytes).or_insert_with(|| key.to_string());
             }
         }
     }
@@ -46,6 +41,12 @@ pub enum Gesture {
     },
     /// Bytes without a name.
     Send(String),
+}
+
+impl Gesture {
+    pub fn is(&self, key: &str) -> bool {
+        matches!(self, Self::Press(keys) if keys == &[key])
+    }
 }
 
 /// Takes the first gesture off `input`. It gives `None` for what the terminal sent by itself.

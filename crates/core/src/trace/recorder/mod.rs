@@ -1,26 +1,26 @@
 //! Turns what a person did with a program into a test that does it again.
 
+mod acts;
 mod keys;
 mod landmark;
 mod source;
 
 use std::time::Duration;
 
-use glasstty_vt::Frame;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Capture, typed};
 use crate::pattern::Needle;
-use crate::screen::history::Replay;
+use crate::report::shorten;
 use crate::screen::search::Query;
 use crate::secrets::Secrets;
 use crate::{Error, Kind, Result, Session};
+use acts::{Act, acts};
 use keys::Gesture;
 use source::{Runner, quote};
 
-/// Output that comes this long after a key may come after the program has been at rest, so it needs a wait.
-const LATE: Duration = Duration::from_millis(100);
+const NAME_LENGTH: usize = 60;
 /// What differs from run to run, as the sources of regular expressions: dates, times and durations.
 const UNSTEADY: [&str; 3] =
     [r"\b\d{4}-\d\d-\d\d", r"\d\d?:\d\d:\d\d(?:\.\d+)?", r"\b\d+(?:\.\d+)? ?(?:ms|s|sec|seconds)\b"];
@@ -45,15 +45,6 @@ pub struct RecordedTest {
     variables: Vec<String>,
 }
 
-/// One thing that the test does.
-enum Act {
-    Wait(String),
-    Gesture(Gesture),
-    Password(String),
-    Click(u16, u16),
-    Resize(u16, u16),
-}
-
 impl Session {
     pub async fn recorded_test(&self, options: TestOptions) -> Result<RecordedTest> {
         let capture = self.capture()?;
@@ -75,13 +66,13 @@ impl Session {
 
         let secrets = typed::with_passwords(&capture.secrets, &capture.journal);
         let mut writer = Writer { secrets: &secrets, variables: options.variables.clone(), passwords: 0 };
-        let mut statements: Vec<_> = acts(&capture).iter().map(|act| writer.statement(act)).collect();
+        let mut statements: Vec<_> = acts(&capture).iter().filter_map(|act| writer.statement(act)).collect();
         let runner = options.runner;
         statements.extend(self.exit().map(|exit| runner.equal("await app.waitExit()", &exit.status().to_string())));
         statements.push(snapshot_check(runner, &masks, &snapshot));
         let setup = writer.setup(&options, &capture);
         let name = secrets.redact(&[&[options.command][..], &options.args].concat().join(" "));
-        let source = runner.file(options.common_js, &name, &setup, &statements);
+        let source = runner.file(options.common_js, &shorten(&name, NAME_LENGTH), &setup, &statements);
         Ok(RecordedTest { source, variables: writer.variables.into_iter().map(|(name, _)| name).collect() })
     }
 }
@@ -92,107 +83,6 @@ fn snapshot_check(runner: Runner, masks: &[&str], snapshot: &str) -> String {
     let rows: String = snapshot.split('\n').map(|row| format!("  {},\n", quote(row))).collect();
     let check = runner.equal(&format!("await app.snapshot({options})"), r"screen.join('\n')");
     format!("\nconst screen = [\n{rows}];\n{check}")
-}
-
-/// What the person did, with waits for what they had seen by then.
-fn acts(capture: &Capture) -> Vec<Act> {
-    let Capture { recording, journal, config, .. } = capture;
-    let (secrets, _) = typed::widen(&capture.secrets, journal);
-    let mut replay = Replay::new(&recording.origin(0), config);
-    let mut script = Script { acts: Vec::new(), seen: replay.frame(), echoed: String::new() };
-    let mut frame_at = |offset| {
-        replay.advance(recording, offset, None);
-        secrets.mask(&replay.frame())
-    };
-    let (mut resizes, mut ticks) = (recording.resizes(0).peekable(), recording.ticks().peekable());
-    let (mut size, mut last_key, mut input) = ((config.cols, config.rows), Duration::ZERO, String::new());
-    for write in journal.writes().map(Some).chain([None]) {
-        let (at, offset) = write.map_or((Duration::MAX, recording.end()), |(event, _)| (event.at, event.offset));
-        while let Some(resize) = resizes.next_if(|resize| resize.at <= at) {
-            if std::mem::replace(&mut size, (resize.cols, resize.rows)) != size {
-                script.wait_for(frame_at(resize.offset.saturating_sub(1)));
-                script.acts.push(Act::Resize(resize.cols, resize.rows));
-            }
-        }
-        let Some((_, sent)) = write else { break };
-        input += &sent.text();
-        if keys::is_unfinished(&input) {
-            continue;
-        }
-        let mut rest = input.as_str();
-        while !rest.is_empty() {
-            let (gesture, length) = keys::next(rest);
-            rest = &rest[length..];
-            let Some(gesture) = gesture.filter(|gesture| !is_hover(gesture)) else { continue };
-            let last_output = std::iter::from_fn(|| ticks.next_if(|tick| tick.offset < offset)).last();
-            let late = last_output.is_some_and(|tick| tick.at > last_key + LATE);
-            script.add(gesture, sent.password, late, &secrets, || frame_at(offset));
-            last_key = at;
-        }
-        input.clear();
-    }
-    script.wait_for(frame_at(recording.end()));
-    script.acts
-}
-
-fn is_hover(gesture: &Gesture) -> bool {
-    matches!(gesture, Gesture::Mouse { code, .. } if code & 0b110_0011 == 0b010_0011)
-}
-
-struct Script {
-    acts: Vec<Act>,
-    /// The screen when a wait was last considered.
-    seen: Frame,
-    /// What has been typed since.
-    echoed: String,
-}
-
-impl Script {
-    fn wait_for(&mut self, frame: Frame) {
-        self.acts.extend(landmark::choose(&self.seen, &frame, &std::mem::take(&mut self.echoed)).map(Act::Wait));
-        self.seen = frame;
-    }
-
-    fn add(&mut self, gesture: Gesture, password: bool, late: bool, secrets: &Secrets, frame: impl FnOnce() -> Frame) {
-        let continues = match (self.acts.last(), &gesture) {
-            (Some(Act::Password(text)), _) if password && !text.ends_with('\r') => true,
-            // A wait in the middle of a secret would cut it into parts that no one recognises.
-            (Some(Act::Gesture(Gesture::Type(_))), Gesture::Type(_)) => !late || !secrets.is_empty(),
-            (Some(Act::Gesture(Gesture::Press(keys))), Gesture::Press(key)) => !late && keys.ends_with(key),
-            (Some(Act::Gesture(Gesture::Mouse { .. })), Gesture::Mouse { code, released, .. }) => {
-                *released || *code > 3
-            }
-            _ => false,
-        };
-        if !continues {
-            self.wait_for(frame());
-        }
-        if let Gesture::Type(text) | Gesture::Paste(text) = &gesture {
-            self.echoed += text;
-        }
-        match (self.acts.last_mut(), gesture) {
-            (Some(Act::Password(line)), gesture) if continues && password => edit(line, &gesture),
-            (_, Gesture::Type(text) | Gesture::Paste(text)) if password => self.acts.push(Act::Password(text)),
-            (Some(Act::Gesture(Gesture::Type(text))), Gesture::Type(more)) => *text += &more,
-            (Some(Act::Gesture(Gesture::Press(keys))), Gesture::Press(more)) => keys.extend(more),
-            (Some(last), Gesture::Mouse { code: 0, x, y, released: true }) if matches!(&*last, Act::Gesture(press) if *press == Gesture::Mouse { code: 0, x, y, released: false }) =>
-            {
-                *last = Act::Click(x, y);
-            }
-            (_, gesture) => self.acts.push(Act::Gesture(gesture)),
-        }
-    }
-}
-
-/// Edits a password as the kernel does. A carriage return marks it as entered.
-fn edit(line: &mut String, gesture: &Gesture) {
-    match gesture {
-        Gesture::Type(text) | Gesture::Paste(text) => *line += text,
-        Gesture::Press(keys) if keys[0] == "backspace" => _ = line.pop(),
-        Gesture::Press(keys) if keys[0] == "ctrl+u" => line.clear(),
-        Gesture::Press(keys) if keys[0] == "enter" || keys[0] == "ctrl+j" => line.push('\r'),
-        _ => {}
-    }
 }
 
 /// Writes acts as JavaScript, with environment variables in place of secrets.
@@ -223,15 +113,15 @@ impl Writer<'_> {
         parts.join(" + ")
     }
 
-    fn statement(&mut self, act: &Act) -> String {
+    fn statement(&mut self, act: &Act) -> Option<String> {
         let call = match act {
             Act::Wait(text) => format!("waitForText({})", quote(text)),
-            Act::Password(line) => match line.strip_suffix('\r') {
-                Some(password) => format!("sendSecret({})", self.variable(password)),
-                None => format!("type({})", self.variable(line)),
-            },
+            Act::Password { text, entered: true } if text.is_empty() => "press('enter')".into(),
+            Act::Password { text, entered: true } => format!("sendSecret({})", self.variable(text)),
+            // The program never got a line that was abandoned.
+            Act::Password { entered: false, .. } => return None,
             Act::Click(x, y) => format!("click({x}, {y})"),
-            Act::Resize(cols, rows) => return format!("app.resize({cols}, {rows});"),
+            Act::Resize(cols, rows) => return Some(format!("app.resize({cols}, {rows});")),
             Act::Gesture(Gesture::Type(text)) => format!("type({})", self.text(text)),
             Act::Gesture(Gesture::Paste(text)) => format!("paste({})", self.text(text)),
             Act::Gesture(Gesture::Send(text)) => format!("send({})", self.text(text)),
@@ -247,7 +137,7 @@ impl Writer<'_> {
                 format!("send({})", quote(&report))
             }
         };
-        format!("await app.{call};")
+        Some(format!("await app.{call};"))
     }
 
     /// Comes last, when all the variables are known.
