@@ -56,7 +56,9 @@ export class Locator implements api.Locator {
   }
 
   box(options?: api.WaitOptions): Promise<api.Box> {
-    return this.#act('box', async (action) => (await this.#one(action, check.waitOptions(options, 'options'))).box);
+    return this.#act('box', async (action) => ({
+      ...(await this.#one(action, check.waitOptions(options, 'options'))).box,
+    }));
   }
 
   waitFor(options?: api.WaitOptions & { state?: 'visible' | 'hidden' }): Promise<void> {
@@ -95,11 +97,10 @@ export class Locator implements api.Locator {
   }
 
   #find(limit: number): Found[] {
-    const [index, { view }] = [this.#index, this.#surface.screen.current()];
-    if (index === null) return [];
-    return JSON.parse(
-      guarded(() => view.find(this.#query.json, index ?? 0, index === undefined ? limit : 1)),
-    ) as Found[];
+    const [index, screen] = [this.#index, this.#surface.screen.current()];
+    if (index === undefined || index === 0) return screen.find(this.#query, index === 0 ? 1 : limit);
+    const found = index === null ? undefined : screen.findAll(this.#query).at(index);
+    return found ? [found] : [];
   }
 
   #until<T>(action: Action, what: string, wait: api.WaitOptions, attempt: () => T | undefined): Promise<T> {

@@ -5,7 +5,7 @@ import { engineOf, type Action, type Engine, type Goal } from './engine';
 import { ClosedError, ExitError, GlassttyError, guarded, ours, TimeoutError } from './errors';
 import type { Surface } from './locator';
 import { SURFACE } from './pty';
-import { Query, show, TEXT, type Found } from './query';
+import { Query, show, TEXT } from './query';
 import { task } from './tasks';
 
 const showOptions = check.object({ ...TEXT, ...check.WAIT, count: check.integer(0) });
@@ -65,7 +65,7 @@ export const matchers: typeof declared.matchers = {
     return assert('toShow', this.isNot, engine, rest, {
       expected: `show ${query.toString()}${count === undefined ? '' : ` ${times(count)}`}`,
       holds(action) {
-        const [found] = JSON.parse(screen.refresh().keep().view.find(query.json, 0, 1)) as Found[];
+        const [found] = screen.refresh().keep().find(query, 1);
         Object.assign(action, { sought: query.json, area: found?.box });
         return count === undefined ? !!found : matches() === count;
       },

@@ -109,7 +109,7 @@ export interface View {
   cellAt(x: number, y: number): string;
   includes(query: string): boolean;
   count(query: string): number;
-  find(query: string, first: number, limit: number): string;
+  find(query: string, limit: number): string;
   toAnsi(): string;
   redactedText(session?: Session): string;
 }

@@ -8,7 +8,7 @@ import { addon, type Session as NativeSession, type View } from './native';
 import * as options from './options';
 import { saveTrace, screenshot, traceFailure } from './pictures';
 import { launch, Program } from './program';
-import { needle, Query, show, TEXT, textOptions, toGroups, type Found } from './query';
+import { needle, Query, show, TEXT, textOptions, toGroups } from './query';
 import { race, task } from './tasks';
 import { LiveScreen, Screen, Terminal } from './terminal';
 
@@ -184,7 +184,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
       const { view } = this.#screen;
       action.sought = query.json;
       const find = () => {
-        const [found] = JSON.parse(view.find(query.json, 0, 1)) as Found[];
+        const [found] = this.#screen.find(query, 1);
         action.area = found?.box;
         return (
           found && {

@@ -4,7 +4,7 @@ import * as check from './checks';
 import { guarded } from './errors';
 import type * as native from './native';
 import { toSvg } from './pictures';
-import { Query, textOptions } from './query';
+import { Query, textOptions, type Found } from './query';
 import { endTurnSoon, turn } from './tasks';
 
 type Info = Pick<
@@ -19,6 +19,7 @@ type Info = Pick<
 export class Screen {
   #info: Info | undefined;
   #lines: string[] | undefined;
+  #matches: [query: string, all: Found[]] | undefined;
 
   /** `session` owns the secrets that pictures and `util.inspect` leave out. */
   constructor(
@@ -32,8 +33,19 @@ export class Screen {
   }
 
   refresh(): this {
-    if (this.view.refresh()) this.#info = this.#lines = undefined;
+    if (this.view.refresh()) this.#info = this.#lines = this.#matches = undefined;
     return this;
+  }
+
+  /** The first `limit` matches. */
+  find({ json }: Query, limit: number): Found[] {
+    return JSON.parse(guarded(() => this.view.find(json, limit))) as Found[];
+  }
+
+  /** Remembered, or visiting each of many matches would be quadratic. */
+  findAll(query: Query): Found[] {
+    if (this.#matches?.[0] !== query.json) this.#matches = [query.json, this.find(query, 0xffffffff)];
+    return this.#matches[1];
   }
 
   get info(): Info {

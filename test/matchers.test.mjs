@@ -79,3 +79,9 @@ test('a matcher refuses a wrong subject or option, also under .not', async () =>
     message: /blod/,
   });
 });
+
+test('toHaveShown sees lines that scrolled away and were then cleared from the history', async () => {
+  const app = await sh('seq 100 200; printf "\\033[3J\\033[H\\033[2J"', { rows: 3 });
+  await app.waitExit();
+  await expect(app).toHaveShown('150');
+});

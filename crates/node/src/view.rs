@@ -159,10 +159,9 @@ impl View {
         Ok(from_json::<Query>(&query)?.find(&self.frame, usize::MAX).len() as u32)
     }
 
-    /// At most `limit` matches from number `first` on, which counts from the end if it is negative.
     #[napi(catch_unwind)]
-    pub fn find(&self, query: String, first: i32, limit: u32) -> Result<String> {
-        Ok(to_json(&from_json::<Query>(&query)?.select(&self.frame, first as isize, limit as usize)))
+    pub fn find(&self, query: String, limit: u32) -> Result<String> {
+        Ok(to_json(&from_json::<Query>(&query)?.find(&self.frame, limit as usize)))
     }
 
     #[napi(catch_unwind)]

@@ -2,16 +2,17 @@
 
 use std::collections::VecDeque;
 
-use glasstty_vt::{Config, Emulator, Frame};
+use glasstty_vt::{Config, Emulator, Frame, MAX_ROWS};
 
 use super::same_cells;
 use super::search::Query;
 use crate::recording::{Origin, Recording};
 use crate::{Error, Result, Session};
 
-/// So little that the lines which scroll away in one step are all still in the scrollback after it.
-const STEP: u64 = 2048;
-const SEARCH_SCROLLBACK: usize = 8192;
+/// How many bytes a search replays at a time. Its scrollback has room for a line from each.
+const STEP: u64 = 16 * 1024;
+/// The end of the sequence that clears the scrollback.
+const CLEAR_HISTORY: &[u8] = b"[3J";
 
 pub struct Replay {
     emulator: Emulator,
@@ -50,6 +51,9 @@ impl Replay {
         for expiry in recording.expiries(self.offset..end) {
             self.write_bytes(recording, expiry, on_frame);
             self.emulator.finish_update();
+            if let Some(on_frame) = on_frame {
+                on_frame(expiry, self.emulator.frame());
+            }
         }
         self.write_bytes(recording, end, on_frame);
     }
@@ -178,7 +182,7 @@ impl Sighting {
             *since = None;
         }
         let since = since.get_or_insert_with(|| {
-            let config = Config { scrollback: SEARCH_SCROLLBACK, ..config.clone() };
+            let config = Config { scrollback: STEP as usize + usize::from(MAX_ROWS), ..config.clone() };
             let mut since = Since::new(recording, &config, &recording.origin(*mark), *mark);
             let at_mark = since.replay.frame().scrolled();
             *scrolled = (at_mark, at_mark);
@@ -199,7 +203,7 @@ impl Sighting {
             query.is_in_rows(frame, if whole { screen.start + top..screen.end } else { top..0 })
         };
         loop {
-            let end = recording.end().min(since.replay.offset() + STEP);
+            let end = end_of_step(recording, since.replay.offset());
             since.advance(recording, end, |frame| verdict.shown = verdict.shown || search(&frame, true));
             verdict.shown = verdict.shown || search(&since.replay.frame(), end == recording.end());
             if verdict.shown || end == recording.end() {
@@ -207,4 +211,11 @@ impl Sighting {
             }
         }
     }
+}
+
+/// A step stops short of clearing the scrollback, whose lines would otherwise go unsearched.
+fn end_of_step(recording: &Recording, start: u64) -> u64 {
+    let end = recording.end().min(start + STEP);
+    let ahead = recording.bytes(start..end + CLEAR_HISTORY.len() as u64);
+    memchr::memmem::find_iter(&ahead, CLEAR_HISTORY).find(|&at| at > 0).map_or(end, |at| end.min(start + at as u64))
 }

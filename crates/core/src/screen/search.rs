@@ -75,13 +75,6 @@ impl Query {
         all
     }
 
-    /// At most `limit` matches from number `first` on, which counts from the end if it is negative.
-    pub fn select(&self, frame: &Frame, first: isize, limit: usize) -> Vec<Found> {
-        let all = self.find(frame, usize::try_from(first).map_or(usize::MAX, |first| first.saturating_add(limit)));
-        let skipped = if first < 0 { all.len().checked_add_signed(first).unwrap_or(all.len()) } else { first as usize };
-        all.into_iter().skip(skipped).take(limit).collect()
-    }
-
     /// A row may be read with or without the blanks at its end: `"Name: "`, `/\$ $/m` and `/done$/m` should all match.
     fn readings(&self) -> &'static [Blanks] {
         match &self.needle {
