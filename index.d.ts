@@ -406,14 +406,17 @@ export interface Terminal {
 }
 
 /** A terminal without a process: bytes in, screen out. */
-export interface Emulator extends Terminal {
+// eslint-disable-next-line @typescript-eslint/no-unsafe-declaration-merging
+export class Emulator {
+  /** Starts blank. */
+  constructor(options?: ScreenOptions);
   /** Takes in output. A character or a sequence may be split between calls. */
   write(data: string | Uint8Array): void;
   /** Changes the size. A change of width reflows the main screen. */
   resize(cols: number, rows: number, anchor?: Anchor): void;
 }
-/** Makes a terminal without a process. */
-export const Emulator: new (options?: ScreenOptions) => Emulator;
+/** An `Emulator` is a `Terminal`. */
+export interface Emulator extends Terminal {} // eslint-disable-line
 
 /** Colours as `#rrggbb`. */
 export interface Colors {

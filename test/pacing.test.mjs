@@ -165,3 +165,14 @@ test('pressUntil picks from a menu by name, and gives up on one that is not ther
   await app.press(['space', 'enter']);
   await app.waitForText('Order: Ada/large/olives.');
 });
+
+test('a key waits for work that the last one left to setTimeout(0)', { needs: ['linux'] }, async () => {
+  const script = `let text = '';
+    process.stdin.setRawMode(true).on('data', (key) => {
+      const stale = text;
+      setTimeout(() => console.log((text = stale + key)));
+    });`;
+  const app = await openPty(node, ['-e', script]);
+  await app.type('abcdefghijklmnopqrstuvwxyz');
+  await app.waitForText('abcdefghijklmnopqrstuvwxyz');
+});

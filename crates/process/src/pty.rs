@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::sync::Arc;
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{OFlag, open};
@@ -90,12 +91,12 @@ impl Pty {
         }
     }
 
-    /// A blocking read counts as a patient poll.
+    /// A blocking read counts as a poll without a timeout.
     pub fn polling(&self, scan: &Scan) -> Polling {
         // On Linux a blocked reader holds the terminal's read lock, so even an empty read fails.
         let blocked = |slave: &OwnedFd| nix::unistd::read(slave, &mut []) == Err(Errno::EAGAIN);
         if cfg!(target_os = "linux") && self.slave.lock().as_ref().is_some_and(blocked) {
-            return Polling::Patiently;
+            return Polling::For(Duration::MAX);
         }
         scan.polling(self.device)
     }

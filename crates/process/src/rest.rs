@@ -23,9 +23,8 @@ pub enum Polling {
     No,
     /// The system will not say.
     Hidden,
-    /// With a timeout of under two seconds.
-    Briefly,
-    Patiently,
+    /// With this timeout, which is `Duration::MAX` if there is none.
+    For(Duration),
 }
 
 /// One look at the foreground job and the processes that wrap it.

@@ -18,6 +18,11 @@ const SIGNAL_PATIENCE: Duration = Duration::from_millis(50);
 const BLIND_PATIENCE: Duration = Duration::from_millis(50);
 /// Where thread states are hidden, this long without using the CPU stands in for them.
 const BLIND_QUIET: Duration = Duration::from_millis(30);
+/// A timer this short is part of handling a key, as `setTimeout(0)` is, and is given a few rounds to finish.
+const IMMINENT: Duration = Duration::from_millis(4);
+const IMMINENT_PATIENCE: Duration = Duration::from_millis(30);
+/// No program waits this long to tell Escape from a sequence.
+const ESCAPE_TIMERS: Duration = Duration::from_secs(2);
 /// A small program answers sooner than the shortest sleep would end.
 const SPIN: Duration = Duration::from_micros(300);
 const MAX_PAUSE: Duration = Duration::from_millis(10);
@@ -44,8 +49,10 @@ pub(crate) struct Pacer {
     type_ahead: Option<TypeAhead>,
     /// The CPU time of a job whose threads are hidden, and since when it has stood there.
     still_since: Option<(Duration, Instant)>,
-    /// From when the program was last found ready.
-    scan: Option<Scan>,
+    /// The program always has a timer about to fire, so waiting for it is of no use.
+    ticking: bool,
+    /// Whether the program had a timer of an Escape's length running when it was last found ready, if that shows.
+    pub(super) timing: Option<bool>,
 }
 
 /// Input no longer waits for a reader, until something changes.
@@ -57,6 +64,8 @@ struct TypeAhead {
 
 struct Look {
     scan: Scan,
+    mode: Option<Mode>,
+    polling: Polling,
     at_rest: bool,
     unread: bool,
     printing: bool,
@@ -83,12 +92,16 @@ impl Pacer {
             }
             self.restless = !look.at_rest && (self.restless || busy >= patience);
             if look.at_rest || self.restless {
-                neglected += elapsed;
+                // A long look is the machine's doing, not the program's.
+                neglected += elapsed.min(2 * MAX_PAUSE);
                 if self.is_ready(sink, &look, need, neglected, patience) {
                     if let Some(last) = &mut self.last {
                         last.note_read(started);
                     }
-                    self.scan = Some(look.scan);
+                    self.timing = match look.polling {
+                        Polling::For(timeout) => Some(timeout < ESCAPE_TIMERS),
+                        Polling::No | Polling::Hidden => None,
+                    };
                     return;
                 }
             }
@@ -98,11 +111,6 @@ impl Pacer {
             }
             pause(started.elapsed()).await;
         }
-    }
-
-    /// How the program, which has just been found ready, waits for input.
-    pub(super) fn polling(&self, sink: &Sink) -> Polling {
-        sink.pty().zip(self.scan.as_ref()).map_or(Polling::Hidden, |(pty, scan)| pty.polling(scan))
     }
 
     pub(super) fn note_write(&mut self, last: LastWrite, line: Line) {
@@ -131,22 +139,33 @@ impl Pacer {
                 since.elapsed() >= BLIND_QUIET
             }
         };
-        Look { at_rest: asleep && !printing && scan.still_holds(), scan, unread, printing }
+        // Before the second scan, which then vouches for these too.
+        let (mode, polling) =
+            (sink.mode(), sink.pty().filter(|_| asleep).map_or(Polling::Hidden, |pty| pty.polling(&scan)));
+        Look { at_rest: asleep && !printing && scan.still_holds(), scan, mode, polling, unread, printing }
     }
 
     /// A program that waits on a timer is asleep too, and may turn raw mode on or echo off a moment later.
     fn is_ready(&mut self, sink: &Sink, look: &Look, need: Need, neglected: Duration, mut patience: Duration) -> bool {
-        let mode = sink.mode();
+        let Look { mode, polling, .. } = *look;
         let line_mode = mode.is_some_and(|mode| mode.is_line_mode());
         let needs_reader = need != Need::Rest && line_mode && (look.at_rest || need == Need::Secret);
-        let reader = sink.pty().filter(|_| needs_reader).map_or(Polling::Patiently, |pty| pty.polling(&look.scan));
-        if !look.unread && matches!(reader, Polling::Briefly | Polling::Patiently) {
+        let imminent = match polling {
+            Polling::For(timeout) => timeout <= IMMINENT,
+            Polling::No => !line_mode,
+            Polling::Hidden => self.ticking,
+        };
+        self.ticking = imminent && (self.ticking || neglected >= patience.min(IMMINENT_PATIENCE));
+        if imminent && !self.ticking && look.at_rest {
+            return false;
+        }
+        if !look.unread && (!needs_reader || matches!(polling, Polling::For(_))) {
             if needs_reader || !line_mode {
                 self.type_ahead = None;
             }
             return true;
         }
-        if need == Need::Secret && reader == Polling::No && mode.is_some_and(|mode| mode.echoes()) {
+        if need == Need::Secret && polling == Polling::No && mode.is_some_and(|mode| mode.echoes()) {
             return false;
         }
         let terminal = (mode, sink.pty().and_then(|pty| pty.foreground()));
@@ -157,7 +176,7 @@ impl Pacer {
             if !consumed {
                 return true;
             }
-            if reader == Polling::Hidden {
+            if polling == Polling::Hidden {
                 patience = patience.min(BLIND_PATIENCE);
             }
         }

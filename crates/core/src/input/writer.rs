@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use glasstty_process::{Mode, Polling};
+use glasstty_process::Mode;
 use glasstty_vt::Key;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
@@ -186,7 +186,7 @@ impl<'a> Writer<'a> {
             let (Some(pace), Some(last)) = (self.session.input.pace, self.pacer.last) else { return };
             let by_clock = self.sink.mode().is_some_and(|mode| !mode.is_line_mode())
                 && !self.session.input_modes().kitty_keyboard();
-            let timing = last.found_no_timer && self.pacer.polling(&self.sink) == Polling::Briefly;
+            let timing = last.found_no_timer && self.pacer.timing == Some(true);
             let due = pace.next_write(last, stroke.is_enter(), by_clock, timing, &self.session.state.lock().rhythm);
             let now = Instant::now();
             if due <= now {
@@ -285,7 +285,7 @@ impl<'a> Writer<'a> {
         session.note(EventKind::Sent(Arc::new(sent)));
         session.state.lock().rhythm.note_input();
         let trailing = Trailing::of(&bytes);
-        let found_no_timer = trailing == Trailing::Escape && self.pacer.polling(&self.sink) == Polling::Patiently;
+        let found_no_timer = trailing == Trailing::Escape && self.pacer.timing == Some(false);
         self.pacer.note_write(LastWrite { trailing, written: Instant::now(), read: None, found_no_timer }, line);
 
         let mut rest = &bytes[..];

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, MetadataExt};
+use std::time::Duration;
 
 use nix::libc::{self, c_long, dev_t};
 use nix::unistd::Pid;
@@ -39,11 +40,7 @@ pub fn polls_terminal(process: &Process, device: dev_t) -> Polling {
         if let Some(call) = Call::parse(pid, &text)
             && call.awaited_for_reading().is_some_and(|fds| fds.into_iter().any(is_terminal))
         {
-            return if call.seconds_of_timeout().is_some_and(|seconds| seconds < 2) {
-                Polling::Briefly
-            } else {
-                Polling::Patiently
-            };
+            return Polling::For(call.timeout().unwrap_or(Duration::MAX));
         }
     }
     Polling::No
@@ -84,20 +81,22 @@ impl Call {
         }
     }
 
-    /// The timeout is a count of milliseconds, or a pointer to a struct that starts with the seconds.
-    fn seconds_of_timeout(&self) -> Option<u64> {
-        let select = calls::SELECT.contains(&self.number);
-        let timeout = self.arguments[if select {
-            4
-        } else if calls::POLL.contains(&self.number) {
-            2
-        } else {
-            3
-        }];
-        if select || [libc::SYS_ppoll, libc::SYS_epoll_pwait2].contains(&self.number) {
-            Some(u64::from_ne_bytes(read_memory(self.pid, timeout, 8)?.try_into().ok()?))
-        } else {
-            u64::try_from(timeout as i32).ok().map(|milliseconds| milliseconds / 1000)
+    /// The timeout is a count of milliseconds, or a pointer to seconds and their fraction.
+    fn timeout(&self) -> Option<Duration> {
+        let [_, _, of_poll, of_epoll, of_select, _] = self.arguments;
+        let in_memory = |address, unit: Duration| {
+            let bytes = read_memory(self.pid, address, 16)?;
+            let [seconds, fraction] = [&bytes[..8], &bytes[8..]].map(|half| half.try_into().map(u64::from_ne_bytes));
+            Duration::from_secs(seconds.ok()?).checked_add(unit.checked_mul(fraction.ok()? as u32)?)
+        };
+        let in_milliseconds = |count: u64| u64::try_from(count as i32).ok().map(Duration::from_millis);
+        match self.number {
+            libc::SYS_ppoll => in_memory(of_poll, Duration::from_nanos(1)),
+            libc::SYS_epoll_pwait2 => in_memory(of_epoll, Duration::from_nanos(1)),
+            libc::SYS_pselect6 => in_memory(of_select, Duration::from_nanos(1)),
+            select if calls::SELECT.contains(&select) => in_memory(of_select, Duration::from_micros(1)),
+            poll if calls::POLL.contains(&poll) => in_milliseconds(of_poll),
+            _ => in_milliseconds(of_epoll),
         }
     }
 }
