@@ -1,6 +1,6 @@
 // What every real shell does, each in its own syntax.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { openShell, SpawnError } from 'glasstty';
@@ -135,5 +135,17 @@ test(
       await handle.stop();
       assert.deepEqual([shell.state, existsSync(join(dir, 'after'))], [state, false], script);
     }
+  },
+);
+
+test(
+  'pwsh: a killed shell leaves no files, and commands see only the given environment',
+  { needs: ['pwsh'] },
+  async ({ dir }) => {
+    const shell = await openShell({ backend: 'pwsh', extraEnv: { TMPDIR: dir } });
+    assert.equal((await shell.run(['printenv', 'DOTNET_EnableDiagnostics'])).exitCode, 1);
+    process.kill(shell.pid, 'SIGKILL');
+    await shell.close();
+    assert.deepEqual(readdirSync(dir), []);
   },
 );

@@ -45,7 +45,7 @@ impl Dialect for Bash {
         Capabilities { backend: "bash", scripts: true, interactive_stdin: true, binary_pipelines: true }
     }
 
-    fn launch(&self, folder: &Folder) -> io::Result<(Vec<String>, String)> {
+    fn launch(&self, folder: &Folder, _env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
         let driver = folder.add("driver.bash", include_str!("driver.bash"))?;
         let path = folder.path();
         let first = format!("readonly __gt={}\n. {}\n__gt_end 0\n", quote(&path), quote(&driver));
@@ -100,7 +100,7 @@ fn quote(word: &str) -> String {
 fn contests_stop(script: &str) -> bool {
     let number = (STOP as i32).to_string();
     let names_it = |line: &str| [STOP.as_str(), &STOP.as_str()[3..], &number].iter().any(|name| mentions(line, name));
-    script.lines().any(|line| line.contains("trap") && names_it(line))
+    script.lines().any(|line| mentions(line, "trap") && names_it(line))
 }
 
 /// From 5.2 on, a syntax error inside one of these ends the shell that parses it.

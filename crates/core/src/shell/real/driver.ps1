@@ -5,6 +5,7 @@ using namespace System.Reflection.Emit
 
 $ErrorActionPreference = 'Stop'
 $PSStyle.OutputRendering = 'PlainText'
+foreach ($name in $args) { Remove-Item "Env:$name" }
 $utf8 = [Text.UTF8Encoding]::new($false)
 
 # Programs inherit descriptors 0 to 2, and .NET cannot change those. Add-Type would start a compiler.

@@ -42,7 +42,7 @@ pub(super) trait Dialect: Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
     /// Puts the driver in place, and gives the program's arguments and the first request. It sends a status when ready.
-    fn launch(&self, folder: &Folder) -> io::Result<(Vec<String>, String)>;
+    fn launch(&self, folder: &Folder, env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)>;
 
     /// Puts a command in place, and gives the request that runs it.
     fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str>;
@@ -78,12 +78,13 @@ impl Real {
         let spawn = || {
             watchdog::ensure_running()?;
             let folder = Folder::create()?;
-            let (args, first) = dialect.launch(&folder)?;
+            let mut variables = env.variables.clone();
+            let (args, first) = dialect.launch(&folder, &mut variables)?;
             let null = File::options().read(true).write(true).open("/dev/null")?;
             let job = Job::start(&glasstty_process::Command {
                 program,
                 args: &args,
-                env: &env.variables,
+                env: &variables,
                 search_path: &env.search_path,
                 cwd: cwd.map(Path::new),
                 descriptors: &[null.as_fd(); 3],

@@ -12,6 +12,9 @@ use crate::shell::{Capabilities, Command};
 /// Stopping a pipeline runs these blocks, which are further statements.
 const RUN_ON_STOP: [&str; 2] = ["finally", "clean"];
 
+/// A PowerShell that is killed would leave those in the temporary directory. The driver unsets the names it is given.
+const NO_DEBUG_PIPES: [(&str, &str); 2] = [("DOTNET_EnableDiagnostics", "0"), ("POWERSHELL_DIAGNOSTICS_OPTOUT", "1")];
+
 #[derive(Default)]
 pub(in crate::shell) struct PowerShell {
     /// Whether the running script has such a block, and whether a function that was defined so far may have one.
@@ -24,9 +27,16 @@ impl Dialect for PowerShell {
         Capabilities { backend: "pwsh", scripts: true, interactive_stdin: true, binary_pipelines: false }
     }
 
-    fn launch(&self, folder: &Folder) -> io::Result<(Vec<String>, String)> {
+    fn launch(&self, folder: &Folder, env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
         let driver = folder.add("driver.ps1", include_str!("driver.ps1"))?;
-        Ok((vec!["-NoLogo".into(), "-NoProfile".into(), "-File".into(), driver], String::new()))
+        let mut args = vec!["-NoLogo".into(), "-NoProfile".into(), "-File".into(), driver];
+        for (name, value) in NO_DEBUG_PIPES {
+            if env.iter().all(|(given, _)| given != name) {
+                env.push((name.into(), value.into()));
+                args.push(name.into());
+            }
+        }
+        Ok((args, String::new()))
     }
 
     fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str> {
