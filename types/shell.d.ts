@@ -88,7 +88,7 @@ export type CommandEvent =
 export interface CommandResult {
   /** What was run. */
   readonly command: Command;
-  /** Its status: 128 plus the number of a signal that ended it, and -1 if it has none because it never ran. */
+  /** Its status: 128 plus the number of a signal that ended it, and -1 if it has none, as when it never ran. */
   readonly exitCode: number;
   /** How long it ran, without its time in the queue. */
   readonly duration: number;

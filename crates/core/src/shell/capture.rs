@@ -17,10 +17,9 @@ const PREVIEW: usize = 400;
 /// Kept before the tail, so that a secret which the cut runs through is still recognised.
 const MARGIN: usize = 8 * 1024;
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Stream {
-    #[default]
     Stdout,
     Stderr,
 }

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 
-use glasstty_process::Signal;
 use serde::Deserialize;
 
 use super::run::{Ending, Stop};
 use super::{Capabilities, Command, Run, Stream, shell_error};
 use crate::runtime::millis;
 use crate::secrets::Secrets;
-use crate::{Error, Exit, Result};
+use crate::{Error, Result};
 
 /// As much as one read of a pipe gives.
 const CHUNK: usize = 64 * 1024;
@@ -105,7 +104,7 @@ impl Mock {
 }
 
 fn stopped(stop: Stop) -> Ending {
-    Ending { error: Some(stop.error()), ..Ending::status(Exit::Signal(Signal::SIGTERM as i32).status()) }
+    Ending { error: Some(stop.error()), ..Ending::terminated() }
 }
 
 async fn perform(step: &Step, run: &Run, unread: &mut Vec<u8>) -> std::result::Result<(), Ending> {

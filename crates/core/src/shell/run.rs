@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use glasstty_process::Signal;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, SetOnce, watch};
@@ -76,6 +77,10 @@ pub(super) struct Ending {
 impl Ending {
     pub fn status(status: i32) -> Self {
         Self { status: Some(status), ..Self::default() }
+    }
+
+    pub fn terminated() -> Self {
+        Self::status(Exit::Signal(Signal::SIGTERM as i32).status())
     }
 
     pub fn refused(error: Error) -> Self {

@@ -1,7 +1,6 @@
 //! Linux: the order in which processes started, and what they hold open.
 
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -37,9 +36,8 @@ fn last_pid() -> Option<i32> {
     str::from_utf8(&text[..length]).ok()?.split_whitespace().last()?.parse().ok()
 }
 
-/// True as well if the descriptors are hidden.
-pub fn holds_pipe(pid: Pid) -> bool {
-    let Ok(descriptors) = fs::read_dir(format!("/proc/{pid}/fd")) else { return true };
-    let mut targets = descriptors.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
-    targets.any(|target| target.as_os_str().as_bytes().starts_with(b"pipe:"))
+/// Each is known by its inode.
+pub fn pipes(pid: Pid) -> Option<Vec<u64>> {
+    let targets = fs::read_dir(format!("/proc/{pid}/fd")).ok()?.filter_map(|it| fs::read_link(it.ok()?.path()).ok());
+    Some(targets.filter_map(|it| it.to_str()?.strip_prefix("pipe:[")?.strip_suffix(']')?.parse().ok()).collect())
 }

@@ -21,12 +21,13 @@ impl Moment {
     }
 }
 
-/// True as well if the descriptors are hidden. A named pipe is listed as a vnode.
-pub fn holds_pipe(pid: Pid) -> bool {
+/// Each is known by its descriptor. A named pipe is listed as a vnode.
+pub fn pipes(pid: Pid) -> Option<Vec<u64>> {
     let mut open = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; 4096];
     let room = size_of_val(&open[..]) as c_int;
     // SAFETY: the buffer is passed with its size.
     let size = unsafe { libc::proc_pidinfo(pid.as_raw(), libc::PROC_PIDLISTFDS, 0, open.as_mut_ptr().cast(), room) };
     open.truncate(size.max(0) as usize / size_of::<libc::proc_fdinfo>());
-    open.is_empty() || open.iter().any(|entry| entry.proc_fdtype == libc::PROX_FDTYPE_PIPE as u32)
+    let pipes = open.iter().filter(|entry| entry.proc_fdtype == libc::PROX_FDTYPE_PIPE as u32);
+    (!open.is_empty()).then(|| pipes.map(|entry| entry.proc_fd as u64).collect())
 }

@@ -82,9 +82,9 @@ impl Frozen {
         self.shell.as_ref().is_some_and(|shell| shell.ignores(signal))
     }
 
-    /// Whether the shell has an end of an unnamed pipe open.
-    pub fn shell_holds_pipe(&self) -> bool {
-        system::holds_pipe(self.offspring.shell)
+    /// The unnamed pipes that the shell has open, or `None` if that is hidden.
+    pub fn shell_pipes(&self) -> Option<Vec<u64>> {
+        system::pipes(self.offspring.shell)
     }
 
     /// Lets the command's processes run on.

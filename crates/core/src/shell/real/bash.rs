@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use glasstty_process::offspring::Frozen;
 use glasstty_process::{Job, Signal};
+use parking_lot::Mutex;
 
 use super::{Dialect, Folder, mentions};
 use crate::shell::{Capabilities, Command};
@@ -38,6 +39,8 @@ macro_rules! request {
 pub(in crate::shell) struct Bash {
     /// Whether some script may replace the driver's trap.
     stop_is_contested: bool,
+    /// Pipes that belong to no substitution. Bash leaks one when it is interrupted at the wrong moment.
+    idle_pipes: Mutex<Vec<u64>>,
 }
 
 impl Dialect for Bash {
@@ -89,7 +92,11 @@ impl Dialect for Bash {
 
     /// A command substitution that lost its process would hand half its output to the command around it.
     fn must_answer_first(&self, frozen: &Frozen) -> bool {
-        frozen.shell_holds_pipe()
+        frozen.shell_pipes().is_none_or(|pipes| pipes.iter().any(|pipe| !self.idle_pipes.lock().contains(pipe)))
+    }
+
+    fn note_rest(&self, frozen: &Frozen) {
+        *self.idle_pipes.lock() = frozen.shell_pipes().unwrap_or_default();
     }
 }
 

@@ -55,6 +55,9 @@ pub(super) trait Dialect: Send + Sync {
 
     /// Whether the interrupted shell must answer before it may see the command's processes end.
     fn must_answer_first(&self, frozen: &Frozen) -> bool;
+
+    /// Shows the shell as it is after it has left an interrupted command.
+    fn note_rest(&self, _frozen: &Frozen) {}
 }
 
 pub(super) struct Real {
@@ -173,6 +176,8 @@ impl Real {
         frozen.end(DEFAULT_GRACE).await;
         let _ = self.job.signal(if ending.is_some() { Signal::SIGCONT } else { Signal::SIGKILL });
         let ending = match ending {
+            // It had not read the script yet, which is no success.
+            Some(Ending { status: Some(0), broken: None, .. }) => Ending::terminated(),
             Some(ending) => ending,
             None => self.killed(known).await,
         };
@@ -199,7 +204,10 @@ impl Real {
             frozen = offspring.freeze(&self.job).await;
             match answer {
                 Ok(Ending { status: Some(LEAVING), .. }) => leaving = true,
-                Ok(ending) => return (Some(ending), frozen),
+                Ok(ending) => {
+                    self.dialect.note_rest(&frozen);
+                    return (Some(ending), frozen);
+                }
                 Err(_) => {}
             }
         }
