@@ -1,8 +1,11 @@
 //! Clusters as pixels: from the embedded font, or from the system's for what that one lacks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BinaryHeap;
+use std::io::Read;
 use std::sync::LazyLock;
 
+use flate2::bufread::GzDecoder;
+use foldhash::HashMap;
 use fontdb::{Database, FaceInfo, ID, Style};
 use ttf_parser::gsub::SubstitutionSubtable;
 use ttf_parser::{Face as Font, GlyphId, RasterImageFormat};
@@ -10,20 +13,20 @@ use ttf_parser::{Face as Font, GlyphId, RasterImageFormat};
 use crate::scene::{BASELINE, CELL_WIDTH, FONT_SIZE, Face};
 use crate::sprite::{Pen, SCALE, Sprite};
 
-static REGULAR: &[u8] = include_bytes!("../fonts/DejaVuSansMono.ttf");
-static BOLD: &[u8] = include_bytes!("../fonts/DejaVuSansMono-Bold.ttf");
+static REGULAR: LazyLock<Vec<u8>> = LazyLock::new(|| unpack(include_bytes!("../fonts/DejaVuSansMono.ttf.gz")));
+static BOLD: LazyLock<Vec<u8>> = LazyLock::new(|| unpack(include_bytes!("../fonts/DejaVuSansMono-Bold.ttf.gz")));
 /// The system's fonts, and the order to try them in: those most like the embedded one first.
 static SYSTEM: LazyLock<(Database, Vec<ID>)> = LazyLock::new(|| {
     let mut fonts = Database::new();
     fonts.load_system_fonts();
     // macOS has a font that draws a placeholder for every character.
     let usable = fonts.faces().filter(|face| !face.post_script_name.contains("LastResort"));
-    let mut ranked = BTreeMap::new();
+    let mut ranked = BinaryHeap::new();
     for FaceInfo { id, style, weight, monospaced, post_script_name: name, .. } in usable {
         let rank = (*style != Style::Normal, weight.0.abs_diff(400), name.contains("Serif"), !monospaced);
-        ranked.insert((rank, name), *id);
+        ranked.push((rank, name, *id));
     }
-    let order = ranked.into_values().collect();
+    let order = ranked.into_sorted_vec().into_iter().map(|(.., id)| id).collect();
     (fonts, order)
 });
 
@@ -33,6 +36,12 @@ const OVERHANG: f32 = 1.15;
 /// The size of the bitmap that is asked of an emoji font.
 const EMOJI_PIXELS: u16 = 64;
 const EMOJI_STYLE: char = '\u{fe0f}';
+
+fn unpack(packed: &[u8]) -> Vec<u8> {
+    let mut font = Vec::new();
+    GzDecoder::new(packed).read_to_end(&mut font).expect("the embedded font is sound");
+    font
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Cluster {
@@ -118,11 +127,11 @@ fn join_ligatures(font: &Font, glyphs: &mut Vec<GlyphId>) {
 
 pub fn rasterize(clusters: impl IntoIterator<Item = Cluster>) -> HashMap<Cluster, Sprite> {
     let (emoji, text): (_, Vec<_>) = clusters.into_iter().partition(Cluster::may_be_emoji);
-    let mut press = Press { wanted: emoji, done: HashMap::new() };
+    let mut press = Press { wanted: emoji, done: HashMap::default() };
     press.try_system(true);
     press.wanted.extend(text);
-    press.try_font(BOLD, 0, true);
-    press.try_font(REGULAR, 0, false);
+    press.try_font(&BOLD, 0, true);
+    press.try_font(&REGULAR, 0, false);
     press.try_system(false);
     press.try_system(true);
     for cluster in press.wanted {

@@ -1,9 +1,9 @@
 //! A frame as PNG, drawn and compressed one row of cells at a time.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::io::Write;
 
+use foldhash::{HashMap, HashSet};
 use glasstty_vt::{Frame, Rgb};
 
 use crate::font::{self, Cluster};
@@ -45,7 +45,7 @@ fn encode(frame: &Frame, file: &mut Vec<u8>) -> Result<(), png::EncodingError> {
 
     let rows: Vec<_> = (0..frame.rows()).map(|y| Row::of(frame, y)).collect();
     let clusters: HashSet<_> = rows.iter().flat_map(|row| &row.letters).filter_map(cluster).collect();
-    let (letters, mut figures) = (font::rasterize(clusters), HashMap::new());
+    let (letters, mut figures) = (font::rasterize(clusters), HashMap::default());
 
     let blank = pixels(frame.colors().background(), width * SCALE * CELL_HEIGHT * SCALE);
     let mut band = Band { pixels: blank.clone(), width: width * SCALE };

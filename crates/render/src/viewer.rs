@@ -1,12 +1,13 @@
 //! Frames as one HTML file that plays them. viewer/viewer.js reads what is written here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::io::Write;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::GzEncoder};
+use foldhash::HashMap;
 use glasstty_vt::{CursorShape, Frame, Glyph, Line, Palette, Style};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -36,9 +37,9 @@ impl<T: Eq + Hash> Table<T> {
     }
 
     fn in_order(&self) -> Vec<&T> {
-        let mut entries: Vec<_> = self.0.iter().collect();
-        entries.sort_unstable_by_key(|(_, number)| **number);
-        entries.into_iter().map(|(value, _)| value).collect()
+        let mut values = vec![None; self.0.len()];
+        self.0.iter().for_each(|(value, &number)| values[number] = Some(value));
+        values.into_iter().flatten().collect()
     }
 }
 
@@ -62,9 +63,9 @@ pub struct Film {
 impl Film {
     pub fn new<'a>(frames: impl IntoIterator<Item = (Duration, &'a Frame)>) -> Self {
         let mut film = Self {
-            looks: Table(HashMap::new()),
-            lines: Table(HashMap::new()),
-            windows: Table(HashMap::new()),
+            looks: Table(HashMap::default()),
+            lines: Table(HashMap::default()),
+            windows: Table(HashMap::default()),
             outlines: BTreeMap::new(),
             frames: Vec::new(),
         };

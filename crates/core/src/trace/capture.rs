@@ -67,8 +67,7 @@ impl Capture {
         if !secrets.is_empty() {
             let mut censor = Censor::new(&config, self.anchor, &secrets, typed);
             events = censor.apply(events);
-            notes
-                .extend(censor.left_out.then(|| "What was painted while a secret was being typed is left out.".into()));
+            notes.extend(censor.notes());
         }
         let (title, status) = (secrets.redact(&self.name), self.status.clone());
         Trace { title, status, notes, config, anchor: self.anchor, events, steps }

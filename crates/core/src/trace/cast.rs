@@ -20,19 +20,18 @@ struct Header {
     version: u64,
     title: Option<String>,
     command: Option<String>,
-    /// Version 3 has the terminal here, and version 2 in the header itself.
+    /// Version 3 has the terminal here, and version 2 in the next three fields.
     term: Option<Term>,
-    #[serde(flatten)]
-    own: Term,
+    width: Option<u64>,
+    height: Option<u64>,
+    theme: Option<Theme>,
     #[serde(default)]
     glasstty: Extension,
 }
 
 #[derive(Deserialize)]
 struct Term {
-    #[serde(alias = "width")]
     cols: Option<u64>,
-    #[serde(alias = "height")]
     rows: Option<u64>,
     theme: Option<Theme>,
 }
@@ -109,7 +108,7 @@ impl Reader {
     fn new(name: &str, line: &str) -> Parsed<Self> {
         let header: Header = parse(line, "the header of an asciicast, version 2 or 3")?;
         let term = match header.version {
-            2 => header.own,
+            2 => Term { cols: header.width, rows: header.height, theme: header.theme },
             3 => header.term.ok_or("the header has no \"term\"")?,
             other => return Err(format!("this is asciicast version {other}, and only 2 and 3 can be read")),
         };

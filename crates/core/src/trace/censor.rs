@@ -80,7 +80,7 @@ pub(super) struct Censor<'a> {
     searches: usize,
     player: Player,
     /// Whether output was dropped because a secret was being typed.
-    pub left_out: bool,
+    left_out: bool,
 }
 
 /// How a terminal that plays the censored output stands to the real one.
@@ -118,6 +118,13 @@ impl<'a> Censor<'a> {
             }
         }
         safe
+    }
+
+    /// What `apply` has left out.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let typing = self.left_out.then_some("What was painted while a secret was being typed is left out.");
+        let many = (self.searches > MAX_SEARCHES).then_some("Frames too many to search for secrets are left out.");
+        typing.into_iter().chain(many).map(String::from)
     }
 
     fn is_typing(&self) -> bool {
