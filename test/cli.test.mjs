@@ -252,3 +252,15 @@ test(
     succeeds(run());
   },
 );
+
+test('a recorded test waits for a prompt that comes again, by its row', async ({ dir }) => {
+  const program = ['sh', '-c', 'while printf "> "; read line; do sleep 0.3; done'];
+  const { source, run } = await record(dir, { program }, async (person) => {
+    await person.waitForText(/^>$/m);
+    await person.type('take 1 now\r');
+    await person.waitForText(/now\n>/);
+    await person.press('ctrl+d');
+  });
+  assert.match(source, /now'\);\n.*'enter'.*\n.*waitForText\('>', \{ within: \{ x: 0, y: 1, .*\n.*'ctrl\+d'/);
+  succeeds(run());
+});

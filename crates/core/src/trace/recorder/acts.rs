@@ -5,7 +5,7 @@ use std::time::Duration;
 use glasstty_vt::Frame;
 
 use super::keys::{self, Gesture};
-use super::landmark;
+use super::landmark::{self, Landmark};
 use crate::screen::history::Replay;
 use crate::trace::{Capture, typed};
 
@@ -14,7 +14,7 @@ const LATE: Duration = Duration::from_millis(100);
 
 /// One thing that the test does.
 pub enum Act {
-    Wait(String),
+    Wait(Landmark),
     Gesture(Gesture),
     Password { text: String, entered: bool },
     Click(u16, u16),
@@ -37,7 +37,7 @@ pub fn acts(capture: &Capture) -> Vec<Act> {
         let (at, offset) = write.map_or((Duration::MAX, recording.end()), |(event, _)| (event.at, event.offset));
         while let Some(resize) = resizes.next_if(|resize| resize.at <= at) {
             if std::mem::replace(&mut size, (resize.cols, resize.rows)) != size {
-                script.wait_for(frame_at(resize.offset.saturating_sub(1)));
+                script.wait_for(frame_at(resize.offset.saturating_sub(1)), false);
                 script.acts.push(Act::Resize(resize.cols, resize.rows));
             }
         }
@@ -54,14 +54,15 @@ pub fn acts(capture: &Capture) -> Vec<Act> {
             let last_output = std::iter::from_fn(|| ticks.next_if(|tick| tick.offset < offset)).last();
             let late = last_output.is_some_and(|tick| tick.at > last_key + LATE);
             if !script.extend(&gesture, sent.password, late) {
-                script.wait_for(frame_at(offset));
+                script.wait_for(frame_at(offset), late);
                 script.start(gesture, sent.password);
             }
             last_key = at;
         }
         input.clear();
     }
-    script.wait_for(frame_at(recording.end()));
+    let late = ticks.last().is_some_and(|tick| tick.at > last_key + LATE);
+    script.wait_for(frame_at(recording.end()), late);
     script.acts
 }
 
@@ -77,12 +78,12 @@ struct Script {
 }
 
 impl Script {
-    fn wait_for(&mut self, frame: Frame) {
+    fn wait_for(&mut self, frame: Frame, late: bool) {
         let typed = match self.acts.last() {
             Some(Act::Gesture(Gesture::Type(text) | Gesture::Paste(text))) => text,
             _ => "",
         };
-        self.acts.extend(landmark::choose(&self.seen, &frame, typed).map(Act::Wait));
+        self.acts.extend(landmark::choose(&self.seen, &frame, typed, late).map(Act::Wait));
         self.seen = frame;
     }
 

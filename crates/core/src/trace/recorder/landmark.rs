@@ -7,15 +7,32 @@ use crate::screen::lines;
 const MAX_LENGTH: usize = 60;
 const MIN_LETTERS: usize = 2;
 
+pub struct Landmark {
+    pub text: String,
+    /// Its row and the screen's width, if the text alone would not do.
+    pub row: Option<(usize, u16)>,
+}
+
 /// A phrase that `after` shows and `before` does not, as near the cursor as can be. `typed` has only been echoed.
-pub fn choose(before: &Frame, after: &Frame, typed: &str) -> Option<String> {
-    let old = lines(before).collect::<Vec<_>>().join("\n");
+///
+/// Failing that, `late` output is known by what is new on its row, such as a prompt that comes again.
+pub fn choose(before: &Frame, after: &Frame, typed: &str, late: bool) -> Option<Landmark> {
+    let old: Vec<_> = lines(before).collect();
     let mut rows: Vec<_> = lines(after).enumerate().collect();
     rows.sort_by_key(|(y, _)| y.abs_diff(after.cursor().y.into()));
-    let last_word = typed.split_whitespace().next_back();
-    let is_echo = |phrase: &str| last_word.is_some_and(|word| phrase.ends_with(word));
-    let is_new = |phrase: &&str| !old.contains(phrase) && !is_echo(phrase);
-    rows.iter().find_map(|(_, row)| phrases(row).filter(is_new).max_by_key(|phrase| phrase.len())).map(String::from)
+    let is_echo = |phrase: &str| typed.split_whitespace().any(|word| phrase.ends_with(word));
+    let nearest = |suits: &dyn Fn(usize, &str) -> bool| {
+        rows.iter().find_map(|(y, row)| {
+            let suitable = phrases(row).filter(|phrase| !is_echo(phrase) && suits(*y, phrase));
+            Some((*y, suitable.max_by_key(|phrase| phrase.len())?.to_owned()))
+        })
+    };
+    let has_words = |phrase: &str| phrase.matches(char::is_alphabetic).count() >= MIN_LETTERS;
+    if let Some((_, text)) = nearest(&|_, phrase| has_words(phrase) && !old.iter().any(|row| row.contains(phrase))) {
+        return Some(Landmark { text, row: None });
+    }
+    let (y, text) = nearest(&|y, phrase| late && old.get(y).is_none_or(|row| !row.contains(phrase)))?;
+    Some(Landmark { text, row: Some((y, after.cols())) })
 }
 
 /// The runs of words in a row, between whatever is drawing or may vary.
@@ -31,7 +48,7 @@ fn phrases(row: &str) -> impl Iterator<Item = &str> {
     }
     found.push(&row[start..]);
     let pieces = found.into_iter().flat_map(|phrase| phrase.split(is_drawing)).map(str::trim);
-    pieces.filter(|phrase| phrase.chars().filter(|character| character.is_alphabetic()).count() >= MIN_LETTERS)
+    pieces.filter(|phrase| !phrase.is_empty())
 }
 
 /// A gap, a number, a path, or a masked secret.

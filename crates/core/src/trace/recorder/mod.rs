@@ -18,6 +18,7 @@ use crate::secrets::Secrets;
 use crate::{Error, Kind, Result, Session};
 use acts::{Act, acts};
 use keys::Gesture;
+use landmark::Landmark;
 use source::{Runner, quote};
 
 const NAME_LENGTH: usize = 60;
@@ -115,7 +116,10 @@ impl Writer<'_> {
 
     fn statement(&mut self, act: &Act) -> Option<String> {
         let call = match act {
-            Act::Wait(text) => format!("waitForText({})", quote(text)),
+            Act::Wait(Landmark { text, row: None }) => format!("waitForText({})", quote(text)),
+            Act::Wait(Landmark { text, row: Some((y, cols)) }) => {
+                format!("waitForText({}, {{ within: {{ x: 0, y: {y}, width: {cols}, height: 1 }} }})", quote(text))
+            }
             Act::Password { text, entered: true } if text.is_empty() => "press('enter')".into(),
             Act::Password { text, entered: true } => format!("sendSecret({})", self.variable(text)),
             // The program never got a line that was abandoned.
