@@ -243,7 +243,7 @@ export interface Program extends Session {
 
 /** A program on pipes. */
 export interface ProcessHandle extends Program {
-  /** Its stderr, if that is separate. It takes no input. */
+  /** Its stderr, if that is separate. It takes no input, and closing it leaves the program running. */
   readonly stderr: Session | undefined;
   /** Closes its stdin, after the input that is queued. */
   closeStdin(options?: WaitOptions): Promise<void>;
@@ -538,7 +538,7 @@ export interface Locator {
   box(options?: WaitOptions): Promise<Box>;
   /** Waits until there is a match, or none. */
   waitFor(options?: WaitOptions & { /** `'visible'`. */ state?: 'visible' | 'hidden' }): Promise<void>;
-  /** Waits for queued input and for the match, and clicks its middle. */
+  /** Takes its turn in the input queue, waits for the match, and clicks its middle. */
   click(options?: ClickOptions): Promise<void>;
 }
 

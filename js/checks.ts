@@ -73,7 +73,7 @@ export function oneOrMany<T>(item: Check<T>): Check<T[]> {
 }
 
 export const record: Check<Record<string, unknown>> = (value, name) =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) && !types.isRegExp(value)
+  typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !types.isRegExp(value)
     ? (value as Record<string, unknown>)
     : refuse(name, 'an object', value);
 

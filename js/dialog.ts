@@ -4,6 +4,7 @@ import * as check from './checks';
 import { ENGINE, type Action } from './engine';
 import { ExitError, GlassttyError, TimeoutError } from './errors';
 import { pattern, patterns, TIMEOUT } from './expect';
+import type * as native from './native';
 import type { Session } from './session';
 
 const target = (value: unknown, name: string) =>
@@ -77,10 +78,11 @@ async function runStep(
   wait: api.WaitOptions,
 ): Promise<string | null | undefined> {
   const within = <T>(body: () => T) => session[ENGINE].within(action, body);
-  const fill = (text: string) =>
+  const fill = (text: string, secret = false) =>
     text.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
       const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
-      if (value === undefined) throw check.argumentError(`the variable "${name}" is not set`);
+      if (value === undefined)
+        throw check.argumentError(`the variable ${secret ? 'in sendSecret' : `"${name}"`} is not set`);
       return value;
     });
   const match = expect === undefined ? undefined : await within(() => session.expect(expect, wait));
@@ -88,7 +90,7 @@ async function runStep(
   for (const [name, text] of Object.entries(match?.groups ?? {})) if (text !== undefined) variables[name] = text;
   if (send !== undefined) await within(() => session.send(fill(send), wait));
   if (sendLine !== undefined) await within(() => session.sendLine(fill(sendLine), wait));
-  if (sendSecret !== undefined) await within(() => session.sendSecret(fill(sendSecret), wait));
+  if (sendSecret !== undefined) await within(() => session.sendSecret(fill(sendSecret, true), wait));
   if (press !== undefined) await within(() => session.press(press, wait));
   await call?.(match, variables);
   if (typeof next === 'function') return next(match, variables);
@@ -110,7 +112,7 @@ export async function runScript(
   const results: api.Match[] = [];
   try {
     // A prompt from before the first command would be taken for that command's, and shift every result by one.
-    if (!engine.consumedLast) await within(() => session.expect([prompt, TIMEOUT], wait));
+    if (!engine.native.caughtUp()) await within(() => session.expect([prompt, TIMEOUT], wait));
     await within(() => session.send('', wait));
     while (session.check(prompt)?.text) await within(() => session.expect(prompt, wait));
     for (const command of commands) {
@@ -119,25 +121,24 @@ export async function runScript(
     }
     return results;
   } catch (error) {
-    if (error instanceof GlassttyError)
-      error.results = results.map((match) => redactMatch(match, (text) => engine.native.redact(text)));
+    if (error instanceof GlassttyError) error.results = results.map((match) => redactMatch(match, engine.native));
     throw error;
   }
 }
 
-function redactMatch(
-  { index, text, captures, groups, before, after, truncated }: api.Match,
-  redact: (text: string) => string,
-): api.Match {
-  const optional = (it: string | undefined) => it && redact(it);
-  const named = Object.fromEntries(Object.entries(groups).map(([name, it]) => [name, optional(it)]));
+function redactMatch(match: api.Match, session: native.Session): api.Match {
+  const pieces = session.redactPieces([match.before, match.text, match.after]);
+  const [before, text, after] = JSON.parse(pieces) as [string, string, string];
+  // A group may hold any part of a secret.
+  const part = (it: string | undefined) => (it === undefined || text.includes(it) ? it : '[redacted]');
+  const groups = Object.fromEntries(Object.entries(match.groups).map(([name, it]) => [name, part(it)]));
   return {
-    index,
-    text: redact(text),
-    captures: captures.map(optional),
-    groups: named,
-    before: redact(before),
-    after: redact(after),
-    truncated,
+    index: match.index,
+    text,
+    captures: match.captures.map(part),
+    groups,
+    before,
+    after,
+    truncated: match.truncated,
   };
 }

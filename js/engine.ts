@@ -72,8 +72,6 @@ export class Engine {
   readonly sites = new Map<number, Error>();
   /** Saves a trace of a failure, and gives its path. */
   traceFailure?: () => Promise<string | undefined>;
-  /** Whether the last thing to happen was that output was consumed. */
-  consumedLast = false;
   /** Whether the last call failed with a report, which a runner then need not print again. */
   reportedLast = false;
   #outerSite: Error | undefined;
@@ -124,7 +122,6 @@ export class Engine {
 
   /** Like `act`, for input. If exit or `close` cancels it, no one has to be listening. */
   input(title: string, body: (action: Action) => Promise<void>): Promise<void> {
-    this.consumedLast = false;
     const result: Promise<void> = this.act(title, body).catch((error: unknown) => {
       if (isCancellation(error)) result.catch(() => {});
       throw error;
@@ -149,16 +146,13 @@ export class Engine {
     const deadline = goal.deadline ?? started + timeout;
     for (let looks = 1, time = started; ; looks++, time = now()) {
       const seen = this.native.look();
-      this.taps.flush();
       let value = guarded(() => goal.attempt(deadline));
       if (value instanceof Promise) value = await value;
       const status = seen % 4;
       const ended = goal.untilExit ? status === CLOSED : status !== OPEN;
       if (value === undefined && !ended && time >= deadline) value = goal.onTimeout?.();
-      if (value !== undefined) {
-        this.taps.flush();
-        return value;
-      }
+      if (value !== undefined || ended) this.taps.flush();
+      if (value !== undefined) return value;
       if (ended || time >= deadline) throw this.#failure(goal, ended ? status : OPEN, timeout);
       if (!goal.untilExit && this.native.catchAnswer(seen)) continue;
       const until = Math.min(deadline, now() + (goal.poll ?? Infinity));

@@ -5,7 +5,7 @@ import type { Action, Engine } from './engine';
 import { guarded } from './errors';
 import type { Expectation } from './native';
 import { needle, show, toGroups, type Found } from './query';
-import { now, race } from './tasks';
+import { breathe, now, race } from './tasks';
 
 export const EOF: typeof api.EOF = Symbol.for('glasstty.EOF') as typeof api.EOF;
 export const TIMEOUT: typeof api.TIMEOUT = Symbol.for('glasstty.TIMEOUT') as typeof api.TIMEOUT;
@@ -19,6 +19,7 @@ const SPECIAL = new Map<unknown, Pattern>([
 
 export interface Pattern {
   native: unknown;
+  isLine?: boolean;
   judge?: (line: string) => unknown;
   /** Set on a standing pattern. */
   answer?: (match: api.Match) => unknown;
@@ -32,9 +33,9 @@ export const pattern: check.Check<Pattern> = (value, name) => {
   const special = SPECIAL.get(value);
   if (special) return special;
   const line = (value as { line?: unknown } | null | undefined)?.line;
-  if (typeof line === 'function') return { native: 'lineFunction', judge: check.func(line, name) };
+  if (typeof line === 'function') return { native: 'lineFunction', isLine: true, judge: check.func(line, name) };
   const text = line === undefined ? check.textOrRegExp(value, name) : check.textOrRegExp(line, `${name}.line`);
-  return line === undefined ? { native: needle(text) } : { native: { line: needle(text) } };
+  return line === undefined ? { native: needle(text) } : { native: { line: needle(text) }, isLine: true };
 };
 
 export const patterns: check.Check<Pattern[]> = (value, name) => {
@@ -43,12 +44,17 @@ export const patterns: check.Check<Pattern[]> = (value, name) => {
   return list;
 };
 
+/** How long line functions run before other tasks get a turn. */
+const SLICE = 10;
+
 export const SEARCH = { raw: check.boolean, window: check.integer(1) };
 
 export interface SearchOptions extends api.ExpectOptions {
   consume: boolean;
   /** An offset. With it, the whole output is searched, and not the buffer. */
   since?: number;
+  /** The most text that `before` keeps. */
+  limit?: number;
   standing?: { before: Set<Pattern>; after: Set<Pattern> };
 }
 
@@ -73,13 +79,26 @@ class Search {
     this.#native = guarded(() => engine.native.expectation(options));
   }
 
-  look(): api.Match | undefined {
-    for (;;) {
-      const step = JSON.parse(this.#native.look()) as Step;
+  /** Gives `'more'` if line functions have not judged all the text by `until`. */
+  look(fresh: boolean, until = Infinity): api.Match | 'more' | undefined {
+    for (let first = true; first || now() < until; first = false) {
+      const step = JSON.parse(this.#native.look(fresh && first)) as Step;
       if (step === 'nothing') return undefined;
       const match = step === 'found' ? this.#take() : this.#judge(step.lines.lines, step.lines.rival);
       if (match) return match;
     }
+    return 'more';
+  }
+
+  /** Like `look`, but lets other tasks run, and gives up at the deadline. */
+  attempt(
+    deadline: number,
+    signal: AbortSignal | undefined,
+    fresh = true,
+  ): api.Match | undefined | Promise<api.Match | undefined> {
+    const found = this.look(fresh, now() + SLICE);
+    if (found !== 'more') return found;
+    return now() < deadline ? breathe({ signal }).then(() => this.attempt(deadline, signal, false)) : undefined;
   }
 
   timeOut(): api.Match | undefined {
@@ -135,7 +154,7 @@ class Search {
 export function checkNow(engine: Engine, own: Pattern[], options: api.ExpectOptions): api.Match | undefined {
   const search = new Search(engine, own, { ...options, consume: false });
   try {
-    return guarded(() => search.look());
+    return guarded(() => search.look(true) as api.Match | undefined);
   } finally {
     search.release(false);
   }
@@ -147,38 +166,39 @@ export async function waitForMatch(
   own: Pattern[],
   options: SearchOptions,
 ): Promise<api.Match> {
-  const { timeout = engine.timeout, signal, standing } = options;
+  const { timeout = engine.timeout, signal, standing, limit = Infinity } = options;
   const deadline = now() + timeout;
+  const what = action.title.replace(/^\S+ /, '');
   // What came before each standing match still belongs to the caller.
-  const passed = { text: '', truncated: false };
-  for (let answered = false; ; answered = true) {
-    const first = [...(standing?.before ?? [])];
-    const search = new Search(engine, [...first, ...own, ...(standing?.after ?? [])], options);
-    let match: api.Match | undefined;
-    try {
-      // A standing pattern that always matches must not keep the wait from its end.
-      const expired = answered && now() >= deadline;
-      const goal = {
-        what: action.title.replace(/^\S+ /, ''),
-        attempt: () => (expired ? undefined : search.look()),
-        onTimeout: () => search.timeOut(),
-        deadline,
-      };
-      match = await engine.until(goal, { timeout, signal });
-    } finally {
-      action.unmatched = search.release(!match);
+  const passed = { before: '', truncated: false };
+  // A standing pattern that consumed nothing would match again at once.
+  const spent = new Set<Pattern>();
+  const standingOnes = (order: 'before' | 'after') => [...(standing?.[order] ?? [])].filter((it) => !spent.has(it));
+  let [search, match]: [Search?, api.Match?] = [];
+  try {
+    for (;;) {
+      const first = standingOnes('before');
+      const previous: Search | undefined = search;
+      const current = (search = new Search(engine, [...first, ...own, ...standingOnes('after')], options));
+      // Only now, so that no output was dropped while the last match was being answered.
+      previous?.release(false);
+      // Answers that keep coming must not keep the wait from its end.
+      const expired = previous && now() >= deadline;
+      const attempt = () => (expired ? undefined : current.attempt(engine.native.eof() ? Infinity : deadline, signal));
+      match = undefined;
+      match = await engine.until({ what, attempt, onTimeout: () => current.timeOut(), deadline }, { timeout, signal });
+      const matched = current.patterns[match.index];
+      passed.before += match.before;
+      passed.truncated ||= match.truncated;
+      if (passed.before.length > (matched?.answer ? 2 * limit : limit)) {
+        Object.assign(passed, { before: passed.before.slice(-limit), truncated: true });
+      }
+      if (!matched?.answer) return Object.assign(match, passed, { index: match.index - first.length });
+      if (match.text === '' && !matched.isLine) spent.add(matched);
+      await race(Promise.resolve(matched.answer(match)), deadline, signal);
+      await breathe({ signal });
     }
-    const answer = search.patterns[match.index]?.answer;
-    passed.text += match.before;
-    passed.truncated ||= match.truncated;
-    if (!answer) {
-      engine.consumedLast ||= options.consume;
-      return Object.assign(match, {
-        index: match.index - first.length,
-        before: passed.text,
-        truncated: passed.truncated,
-      });
-    }
-    await race(Promise.resolve(answer(match)), deadline, signal);
+  } finally {
+    action.unmatched = search?.release(!match);
   }
 }

@@ -127,8 +127,10 @@ function takeTerminal(
   // On pipes nothing would echo or edit a line, so the user's terminal goes on doing it.
   const raw = stdin.isTTY && !session.closeStdin;
   const followSize = () => {
-    if (stdout.columns > 0 && stdout.rows > 0 && session.state === 'running')
-      session.resize?.(stdout.columns, stdout.rows);
+    const { columns, rows } = stdout;
+    // A needless SIGWINCH would make the program repaint.
+    const differs = columns !== session.term?.cols || rows !== session.term.rows;
+    if (differs && columns > 0 && rows > 0 && session.state === 'running') session.resize?.(columns, rows);
   };
   if (raw) {
     stdin.setRawMode(true);

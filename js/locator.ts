@@ -1,12 +1,13 @@
 import type * as api from '../index';
 import * as check from './checks';
 import type { Action, Engine } from './engine';
-import { GlassttyError, guarded, ours } from './errors';
-import { clickOptions, pointer } from './mouse';
+import { guarded } from './errors';
+import { clickOptions } from './mouse';
 import type { Found, Query } from './query';
 import type { LiveScreen } from './terminal';
 
-const LISTED_MATCHES = 10;
+/** An index that no match has. */
+const NONE = 2 ** 31 - 1;
 const stateOptions = check.object({ ...check.WAIT, state: check.oneOf('visible', 'hidden') });
 
 /** What a locator or a matcher needs of a pty. */
@@ -19,10 +20,9 @@ export interface Surface {
 export class Locator implements api.Locator {
   readonly #surface: Surface;
   readonly #query: Query;
-  /** `null` selects nothing. */
-  readonly #index: number | null | undefined;
+  readonly #index: number | undefined;
 
-  constructor(surface: Surface, query: Query, index?: number | null) {
+  constructor(surface: Surface, query: Query, index?: number) {
     this.#surface = surface;
     this.#query = query;
     this.#index = index;
@@ -39,12 +39,12 @@ export class Locator implements api.Locator {
   nth(index: number): api.Locator {
     check.integer(-(2 ** 31))(index, 'index');
     if (this.#index === undefined) return new Locator(this.#surface, this.#query, index);
-    return index === 0 || index === -1 ? this : new Locator(this.#surface, this.#query, null);
+    return index === 0 || index === -1 ? this : new Locator(this.#surface, this.#query, NONE);
   }
 
   count(): number {
     const { view } = this.#surface.screen.current();
-    return this.#index === undefined ? guarded(() => view.count(this.#query.json)) : this.#find(1).length;
+    return this.#index === undefined ? guarded(() => view.count(this.#query.json)) : Number(!!this.#first());
   }
 
   all(): api.Locator[] {
@@ -65,7 +65,7 @@ export class Locator implements api.Locator {
     return this.#act('waitFor', async (action) => {
       const { state = 'visible', ...wait } = stateOptions(options, 'options');
       await this.#until(action, `${this.toString()} to be ${state}`, wait, () => {
-        const [found] = this.#find(1);
+        const found = this.#first();
         action.area = found?.box;
         return !!found === (state === 'visible') || undefined;
       });
@@ -73,34 +73,26 @@ export class Locator implements api.Locator {
   }
 
   click(options?: api.ClickOptions): Promise<void> {
-    const { engine, term } = this.#surface;
-    return this.#act('click', async (action) => {
-      const { clickCount: count = 1, ...rest } = clickOptions(options, 'options');
-      await engine.flushInput(rest.signal);
-      const [x, y] = (await this.#one(action, rest)).target;
-      if (y < 0)
-        throw ours(
-          new GlassttyError(`${this.toString()} is in the scrollback, where it cannot be clicked`, 'ERR_OFF_SCREEN'),
-        );
-      await engine.send(action, { click: { at: pointer(action, term, { x, y }, rest), count } }, rest);
+    const { engine } = this.#surface;
+    return engine.input(`locator.click ${this.toString()}`, (action) => {
+      const { clickCount: count = 1, button, modifiers = [], ...wait } = clickOptions(options, 'options');
+      action.sought = this.#query.json;
+      const at = { x: 0, y: 0, button, modifiers };
+      return engine.send(action, { clickText: { query: this.#query, index: this.#index, at, count } }, wait);
     });
   }
 
   toString(): string {
-    return this.#index === undefined
-      ? this.#query.toString()
-      : `match ${this.#index ?? 'none'} of ${this.#query.toString()}`;
+    return this.#index === undefined ? this.#query.toString() : `match ${this.#index} of ${this.#query.toString()}`;
   }
 
   #act<T>(name: string, body: (action: Action) => Promise<T>): Promise<T> {
     return this.#surface.engine.act(`locator.${name} ${this.toString()}`, body);
   }
 
-  #find(limit: number): Found[] {
-    const [index, screen] = [this.#index, this.#surface.screen.current()];
-    if (index === undefined || index === 0) return screen.find(this.#query, index === 0 ? 1 : limit);
-    const found = index === null ? undefined : screen.findAll(this.#query).at(index);
-    return found ? [found] : [];
+  #first(): Found | undefined {
+    const screen = this.#surface.screen.current();
+    return this.#index ? screen.findAll(this.#query).at(this.#index) : screen.find(this.#query, 1)[0];
   }
 
   #until<T>(action: Action, what: string, wait: api.WaitOptions, attempt: () => T | undefined): Promise<T> {
@@ -111,12 +103,10 @@ export class Locator implements api.Locator {
 
   #one(action: Action, wait: api.WaitOptions): Promise<Found> {
     return this.#until(action, this.toString(), wait, () => {
-      const all = this.#find(LISTED_MATCHES);
-      action.area = all[0]?.box;
-      if (all.length <= 1) return all[0];
-      const [count, places] = [this.count(), all.map(({ box }) => `(${box.x}, ${box.y})`).join(', ')];
-      const message = `${this.toString()} has ${count} matches, at ${places}${count > all.length ? ' and more' : ''}`;
-      throw ours(new GlassttyError(`${message}; choose one with first(), last(), nth() or within`, 'ERR_AMBIGUOUS'));
+      const only = () => (JSON.parse(this.#surface.screen.view.only(this.#query.json)) as Found | null) ?? undefined;
+      const found = this.#index === undefined ? only() : this.#first();
+      action.area = found?.box;
+      return found;
     });
   }
 }

@@ -25,6 +25,7 @@ export interface Host {
   hold(held: boolean): void;
   abort(ticket: Ticket): void;
   tick(ticket: Ticket): void;
+  breathe(ticket: Ticket): boolean;
   sleepUntil(ticket: Ticket, time: number): void;
 }
 
@@ -66,6 +67,9 @@ export interface Session {
   output(raw: boolean, mark: number): string;
   buffer(): string;
   clearBuffer(): void;
+  caughtUp(): boolean;
+  releaseStart(): void;
+  redactPieces(pieces: string[]): string;
   expectation(options: string): Expectation;
   tap(redacted: boolean): Tap;
   handOver(): [catchUp: string, tap: Tap];
@@ -80,7 +84,7 @@ export interface Session {
 }
 
 export interface Expectation {
-  look(): string;
+  look(fresh: boolean): string;
   acceptLine(line: number, index: number): void;
   acceptTimeout(): void;
   take(): [match: string, before: string] | null;
@@ -90,7 +94,7 @@ export interface Expectation {
 }
 
 export interface Tap {
-  take(last: boolean): Buffer | null;
+  take(all: boolean, last: boolean): Buffer | null;
   ready(ticket: Ticket): void;
   release(): void;
 }
@@ -110,6 +114,7 @@ export interface View {
   includes(query: string): boolean;
   count(query: string): number;
   find(query: string, limit: number): string;
+  only(query: string): string;
   toAnsi(): string;
   redactedText(session?: Session): string;
 }

@@ -31,6 +31,9 @@ export function launch<Handle extends api.Session>(
   return whileOpening(
     opened.then(async (sessions) => {
       const handle = wrap(...sessions);
+      // Until the next task, a tap can still be added that misses nothing.
+      const release = () => sessions.forEach((session) => session?.releaseStart());
+      void task((ticket) => host().tick(ticket), { weak: true }).then(release);
       if (signal?.aborted) await handle.close();
       signal?.throwIfAborted();
       return handle;

@@ -172,7 +172,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
         const result = this.#screen.look(() => holds(this.#term) || undefined);
         return isThenable(result) ? settle(result, deadline) : result;
       };
-      const what = () => String(holds).replace(/\s+/g, ' ').slice(0, 200);
+      const what = () => this[ENGINE].native.redact(String(holds)).replace(/\s+/g, ' ').slice(0, 200);
       await this[ENGINE].until({ what, attempt, poll: POLL }, wait);
     });
   }

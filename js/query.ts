@@ -34,8 +34,6 @@ export interface Found {
   text: string;
   groups: Record<string, string | null>;
   box: api.Box;
-  /** Where a click lands. */
-  target: [x: number, y: number];
 }
 
 export class Query {

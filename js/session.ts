@@ -125,7 +125,12 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
 
   expect(patterns: api.Pattern | readonly api.Pattern[], options?: api.ExpectOptions): Promise<api.Match> {
     return this.#engine.act(`expect ${expect.describe(patterns)}`, (action) => {
-      const search = { ...expectOptions(options, 'options'), consume: true, standing: this.#standing };
+      const search = {
+        ...expectOptions(options, 'options'),
+        consume: true,
+        standing: this.#standing,
+        limit: this.#options.maxBuffer,
+      };
       return expect.waitForMatch(this.#engine, action, expect.patterns(patterns, 'patterns'), search);
     });
   }
@@ -139,7 +144,6 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
   }
 
   clearBuffer(): void {
-    this.#engine.consumedLast = true;
     guarded(() => this.#engine.native.clearBuffer());
   }
 
@@ -175,7 +179,7 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
   log(destination: string | URL | api.NodeWritable): () => void {
     this.#engine.ensureOpen();
     const { taps } = this.#engine;
-    const isStream = typeof (destination as Partial<api.NodeWritable> | null)?.write === 'function';
+    const isStream = typeof (destination as Partial<api.NodeWritable> | null)?.on === 'function';
     return isStream
       ? taps.logToStream(destination as api.NodeWritable)
       : taps.logToFile(check.path(destination, 'destination'));

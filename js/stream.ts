@@ -33,11 +33,17 @@ function toTransport(stream: unknown): Transport {
 function fromNode(stream: Duplex): Transport {
   // Reading and writing each report an error themselves; unheard, the event would end the host.
   stream.on('error', () => {});
+  // A destroyed stream need not call back.
+  let abandonWrite: ((error: Error) => void) | undefined;
+  stream.on('close', () => abandonWrite?.(new Error('the stream has closed')));
   return {
     // The writing side may outlive the reading side.
     chunks: typeof stream.iterator === 'function' ? stream.iterator({ destroyOnReturn: false }) : stream,
     write: (bytes) =>
-      new Promise((resolve, reject) => stream.write(bytes, (error) => (error ? reject(error) : resolve()))),
+      new Promise((resolve, reject) => {
+        abandonWrite = reject;
+        stream.write(bytes, (error) => (error ? reject(error) : resolve()));
+      }),
     close() {
       stream.end();
       stream.destroy();

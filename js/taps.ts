@@ -2,7 +2,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import type * as api from '../index';
 import type * as native from './native';
-import { task } from './tasks';
+import { breathe, task } from './tasks';
 
 interface Sink {
   /** Returns a promise to ask for a pause. */
@@ -55,7 +55,11 @@ export class Taps {
 
   logToStream(stream: api.NodeWritable, source = this.#session.tap(true)): () => void {
     let resume = () => {};
-    const onDrain = () => resume();
+    let drained: Promise<void> | undefined;
+    const onDrain = () => {
+      drained = undefined;
+      resume();
+    };
     const onError = (error: unknown) => {
       this.#warn('a log failed and was stopped', error);
       abandon();
@@ -67,7 +71,7 @@ export class Taps {
     const listeners = Object.entries({ drain: onDrain, error: onError, close: abandon });
     for (const [event, listener] of listeners) stream.on(event, listener);
     const stop = this.#add(source, {
-      write: (bytes) => (stream.write(bytes) ? undefined : new Promise((resolve) => (resume = resolve))),
+      write: (bytes) => (stream.write(bytes) ? undefined : (drained ??= new Promise((resolve) => (resume = resolve)))),
       end() {
         for (const [event, listener] of listeners) stream.off(event, listener);
         resume();
@@ -78,7 +82,10 @@ export class Taps {
 
   /** Delivers what has arrived, so that no wait resolves on output that a tap has not seen. */
   flush(): void {
-    for (const tap of this.#taps) if (!tap.paused) this.#deliver(tap, false);
+    for (const tap of this.#taps) {
+      // A slow log may hold up a running program, but one that has ended cannot add much.
+      if (!tap.paused || this.#session.eof() || this.#session.exitStatus() !== null) this.#deliver(tap, true);
+    }
   }
 
   stopAll(): void {
@@ -98,12 +105,13 @@ export class Taps {
       ended = await task<boolean>((ticket) => tap.source.ready(ticket), { signal: tap.stopped.signal, weak: true });
       while (tap.paused) await tap.paused;
       this.#deliver(tap, false);
+      await breathe({ weak: true });
     }
     this.#stop(tap);
   }
 
-  #deliver(tap: Tap, last: boolean): void {
-    const bytes = tap.source.take(last);
+  #deliver(tap: Tap, all: boolean, last = false): void {
+    const bytes = tap.source.take(all, last);
     try {
       if (bytes) tap.paused = tap.sink.write(bytes)?.then(() => (tap.paused = undefined));
     } catch (error) {
@@ -115,7 +123,7 @@ export class Taps {
 
   #stop(tap: Tap): void {
     if (!this.#taps.delete(tap)) return;
-    this.#deliver(tap, true);
+    this.#deliver(tap, true, true);
     tap.source.release();
     tap.stopped.abort();
     tap.sink.end?.();

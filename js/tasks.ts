@@ -61,6 +61,11 @@ export function sleepUntil(time: number, options?: TaskOptions): Promise<void> {
   return task((ticket) => host().sleepUntil(ticket, time), options);
 }
 
+/** Keeps a loop that never has to wait from starving timers. */
+export function breathe(options?: TaskOptions): Promise<void> {
+  return task((ticket) => host().breathe(ticket), options);
+}
+
 /** Settles as `promise` does, or gives `undefined` at the deadline. */
 export async function race<T>(
   promise: PromiseLike<T>,

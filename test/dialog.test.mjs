@@ -163,3 +163,10 @@ test('a worker that runs out of time is ended, and its task may be tried again',
   assert.deepEqual([error.code, error.transcript[0].type, registry.get('slow')], ['ETIMEDOUT', 'sent', 'failed']);
   assert.equal((await agent({ taskId: 'slow', registry })).exitCode, 0);
 });
+
+test('runScript waits for no prompt after input that brings none', async () => {
+  const shell = await openPty('sh', ['-i'], { extraEnv: { PS1: '$ ' }, echo: false, timeout: Infinity });
+  await shell.expect('$ ');
+  await shell.press(['x', 'ctrl+u']);
+  assert.equal((await shell.runScript(['echo a'], '$ '))[0].before, 'a\n');
+});

@@ -155,3 +155,18 @@ test('input to a process that has closed its stdin says so', async () => {
   await app.expect('up');
   assert.equal((await failure(app.send('x'))).code, 'EPIPE');
 });
+
+test('Ctrl+C gets past a long queue, and past a secret that waits for its prompt', async () => {
+  const queues = [
+    (app) => Array.from({ length: 2000 }, () => app.send('line\n'.repeat(20_000))),
+    (app) => [app.sendSecret('word')],
+  ];
+  for (const queue of queues) {
+    const app = await sh('echo up; exec sleep 999', { timeout: Infinity });
+    await app.waitForText('up');
+    const stuck = queue(app).map(failure);
+    await app.press('ctrl+c');
+    assert.equal(await app.waitExit(), 130);
+    for (const error of await Promise.all(stuck)) assert.ok(error instanceof InputError, error.stack);
+  }
+});

@@ -135,7 +135,7 @@ test('a large buffer can be taken line by line', async () => {
 
 test('an expression that backtracks badly does not hang the host', async () => {
   const session = await replay('a'.repeat(200_000));
-  assert.equal((await session.expect([/[^]*done/, /(a+)+b/, EOF])).index, 2);
+  assert.equal((await session.expect([/[^]*done/, /(a+)+b/, /([^]*?)(?=\u276f)/, EOF])).index, 3);
 });
 
 test("a pending expect misses nothing because of the buffer's cap, even while JavaScript is busy", async () => {
@@ -174,9 +174,9 @@ test('standing patterns answer during each expect, and lose no text', async () =
 });
 
 test('a standing pattern that always matches does not defeat the timeout', async () => {
-  const { session } = openPair();
-  session.when(/x*/, () => {});
-  assert.ok((await failure(session.expect('never', { timeout: 30 }))) instanceof TimeoutError);
+  const app = await openProcess('yes');
+  app.when('y', () => {});
+  assert.ok((await failure(app.expect('never', { timeout: 30 }))) instanceof TimeoutError);
 });
 
 test('a process has stderr merged or apart, and a stdin that can be closed', async () => {
@@ -255,4 +255,56 @@ test('property: matches of a literal or a line do not depend on where the output
     ];
     assert.deepEqual(await matches(chunks, patterns), await matches([bytes], patterns), JSON.stringify(String(bytes)));
   }
+});
+
+test('a line function on a flood obeys the timeout, and lets timers run', async () => {
+  const app = await openProcess('yes');
+  let fired = false;
+  setTimeout(() => (fired = true), 20);
+  assert.ok((await failure(app.expect({ line: () => false }, { timeout: 200 }))) instanceof TimeoutError);
+  assert.ok(fired);
+});
+
+test('no match is missed while a standing pattern is being answered', async () => {
+  const app = await openProcess('sh', ['-c', 'echo more?; read x; echo NEEDLE; seq 1 50000'], {
+    maxBuffer: 20_000,
+    timeout: PATIENCE,
+  });
+  app.when('more?', () => Promise.all([app.sendLine('y'), app.waitExit()]));
+  assert.equal((await app.expect('NEEDLE')).before, '\n');
+});
+
+test('a standing pattern that consumes nothing is answered once', async () => {
+  const session = await replay('text');
+  let answers = 0;
+  for (const pattern of [EOF, /(more)?/]) session.when(pattern, () => answers++);
+  assert.ok((await failure(session.expect('never', { timeout: Infinity }))) instanceof ExitError);
+  assert.equal(answers, 2);
+});
+
+test('`after` is still whole when it is read much later', async () => {
+  const { session, far } = openPair({ maxBuffer: 20_000 });
+  far.write(`first${'x'.repeat(10_000)}`);
+  const match = await session.expect('first', { window: 10 });
+  for (let round = 0; round < 10; round++) {
+    far.write(`${'y'.repeat(15_000)}!`);
+    await session.expect('!', { window: 10 });
+    session.buffer();
+  }
+  assert.ok(match.after === 'x'.repeat(10_000));
+});
+
+test('closing stderr leaves the program running', async () => {
+  const app = await openProcess('sh', ['-c', 'read x; seq 1 50000 >&2 && echo alive'], {
+    stderr: 'separate',
+    timeout: PATIENCE,
+  });
+  await app.stderr.close();
+  await app.sendLine('');
+  await app.expect('alive');
+});
+
+test('a write to a stream that is destroyed rejects', async () => {
+  const stream = new Duplex({ read() {}, write: () => stream.destroy() });
+  assert.match((await failure(openStream(stream).send('x', { timeout: Infinity }))).message, /cannot write/);
 });

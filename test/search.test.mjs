@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { Worker } from 'node:worker_threads';
+import { once } from 'node:events';
 import { Emulator, openPty } from 'glasstty';
-import { failure, openReads, random, readsOf, sh, test } from './helpers.mjs';
+import { failure, openReads, random, readsOf, root, sh, test } from './helpers.mjs';
 
 function screen(text, options) {
   const term = new Emulator(options);
@@ -114,4 +116,28 @@ test('property: every match is where its box says', async () => {
     for (const { x, y } of await Promise.all(matches.map((match) => match.box())))
       assert.equal(app.term.cellAt(x, y).char, 'X');
   }
+});
+
+test('a locator click takes its turn among the other input', async () => {
+  const app = await openReads(['--print', '\\e[?1000;1006hOK ']);
+  const calls = [app.getByText('OK').click(), app.type('z'), app.getByText('"z"').last().click()];
+  assert.deepEqual(await readsOf(app), ['\x1b[<0;1;1M', '\x1b[<0;1;1m', 'z', '\x1b[<0;2;4M', '\x1b[<0;2;4m']);
+  await Promise.all(calls);
+});
+
+test('an expression that names surrogates finds emoji', async () => {
+  const app = await showing('a 😀 b 🎉 \\ud83d');
+  const halves = [/[\uD800-\uDBFF][\uDC00-\uDFFF]/, /(?:\ud83d[\udc00-\ude4f]|\ud83c\udf89)/, /[\u0080-\uffff]+/];
+  for (const emoji of halves) assert.equal(await app.snapshot({ mask: [emoji] }), 'a <masked> b <masked> \\ud83d');
+  assert.ok(app.term.includes(/\\ud83d/));
+});
+
+test('an expression with very many alternatives works, also in a worker, or is refused', async () => {
+  const alternatives = (count) => Array.from({ length: count }, (_, index) => `w${index}x`).join('|');
+  assert.throws(() => screen('').includes(new RegExp(alternatives(30_000))), /4000 alternatives/);
+  const code = `const { parentPort, workerData } = require('node:worker_threads');
+    const term = new (require(${JSON.stringify(root)}).Emulator)();
+    term.write('w3998x');
+    parentPort.postMessage(term.includes(new RegExp(workerData)));`;
+  assert.deepEqual(await once(new Worker(code, { eval: true, workerData: alternatives(4000) }), 'message'), [true]);
 });

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { inspect } from 'node:util';
-import { EOF, openPty } from 'glasstty';
-import { failure, openFake, openPair, random, sh, test } from './helpers.mjs';
+import { EOF, openProcess, openPty } from 'glasstty';
+import { failure, fixture, node, openFake, openPair, random, sh, test } from './helpers.mjs';
 
 const SECRET = 'hunter2"token';
 
@@ -101,4 +101,37 @@ test('property: a log is redacted alike wherever the output is split', async () 
     await session.expect(EOF);
     assert.equal(String(Buffer.concat(chunks)), text.replace(/s3cr3t|key-\d+/g, '[redacted]'));
   }
+});
+
+test('a secret that is sent is hidden on a separate stderr too', async () => {
+  const app = await openProcess('sh', ['-c', 'read x; echo "bad $x" >&2'], { stderr: 'separate' });
+  await app.sendSecret(SECRET);
+  const error = await failure(app.stderr.expect('never'));
+  assert.equal(error.before, 'bad [redacted]\n');
+  assertHidden(inspect([error, app.stderr.transcript()]));
+});
+
+test('a secret is hidden where a match or a search cuts it', async () => {
+  const app = await sh('eval "$SCRIPT"', {
+    extraEnv: { SCRIPT: `echo 'key: ${SECRET} id tok_123 end'` },
+    secrets: [SECRET, /id \w+/],
+  });
+  await app.expect('key: hu');
+  const errors = [
+    await failure(app.expect('never')),
+    await failure(app.waitForText(/nt\w+/, { style: { bold: true } })),
+  ];
+  await app.expect(/tok_\d+/);
+  assertHidden(
+    inspect([errors.map(({ message, before }) => [message.replace('/nt\\w+/', ''), before]), app.transcript()]),
+  );
+});
+
+test('a secret is hidden from a prompt that repaints for each key', async (t) => {
+  const app = await openPty(node, [fixture('forms/inquirer.mjs')], { secrets: [SECRET] });
+  const stop = app.log(join(t.dir, 'log'));
+  await app.type(SECRET);
+  await app.waitForText(SECRET);
+  stop();
+  assertHidden((await produced(app)) + readFileSync(join(t.dir, 'log'), 'utf8'));
 });

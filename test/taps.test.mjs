@@ -84,3 +84,22 @@ test('a transcript is timed, ordered and ready for JSON', async () => {
   assert.ok(entries.every(({ time }, index) => time >= (entries[index - 1]?.time ?? 0)));
   assert.deepEqual(JSON.parse(JSON.stringify(entries)), entries);
 });
+
+test('a tap added straight after opening misses nothing, however small the recording', async () => {
+  for (let round = 0; round < 30; round++) {
+    const app = await openProcess('head', ['-c', '60000', '/dev/zero'], { maxBuffer: 100, timeout: PATIENCE });
+    let received = 0;
+    while (round % 2 && !app.exit);
+    app.onOutput((bytes) => (received += bytes.length));
+    await app.waitExit();
+    assert.equal(received, 60_000);
+  }
+});
+
+test('a slow log has been handed everything when waitExit resolves', async () => {
+  const app = await openProcess('head', ['-c', '1000000', '/dev/zero'], { timeout: PATIENCE });
+  const stuck = new Writable({ write() {} });
+  app.log(stuck);
+  await app.waitExit();
+  assert.equal(stuck.writableLength, 1_000_000);
+});

@@ -34,7 +34,8 @@ pub enum EventKind {
         area: Option<Rect>,
     },
     Sent(Arc<Sent>),
-    Matched(Arc<str>),
+    /// With a little of what came before and after, in case a secret lies across its edge.
+    Matched(Arc<[String; 3]>),
     Marked,
 }
 
@@ -96,9 +97,8 @@ impl Event {
     fn weight(&self) -> usize {
         2 * size_of::<Self>()
             + match &self.kind {
-                EventKind::Began { title: text, .. }
-                | EventKind::Ended { error: Some(text), .. }
-                | EventKind::Matched(text) => text.len(),
+                EventKind::Began { title: text, .. } | EventKind::Ended { error: Some(text), .. } => text.len(),
+                EventKind::Matched(pieces) => pieces.iter().map(String::len).sum(),
                 EventKind::Sent(sent) => size_of::<Sent>() + 2 * sent.bytes.len(),
                 EventKind::Ended { .. } | EventKind::Marked => 0,
             }
@@ -142,10 +142,11 @@ impl Journal {
             self.writes().map(|(_, sent)| if sent.password { sent.text() } else { "\n".into() }).collect();
         let corrected = |line: &str| {
             line.chars().fold(String::new(), |mut text, key| {
-                if key == '\x7f' {
-                    text.pop();
-                } else {
-                    text.push(key);
+                match key {
+                    '\x7f' => text.truncate(text.floor_char_boundary(text.len().saturating_sub(1))),
+                    '\x15' => text.clear(),
+                    '\x17' => text.truncate(text.trim_end().trim_end_matches(char::is_alphanumeric).len()),
+                    _ => text.push(key),
                 }
                 text
             })
@@ -156,26 +157,15 @@ impl Journal {
     /// Every write. Secrets are sought in all of them together, since one may have been typed key by key.
     pub fn inputs(&self, secrets: &Secrets) -> Vec<Shown> {
         // Enter ends a line for a secret's pattern, and has the same length.
-        let entered: String = self.writes().map(|(_, sent)| sent.text().replace('\r', "\n")).collect();
-        let mut hidden = secrets.locate(entered.as_bytes()).into_iter().peekable();
-        let (mut start, mut in_password) = (0, false);
+        let entered: Vec<_> = self.writes().map(|(_, sent)| sent.text().replace('\r', "\n")).collect();
+        let mut redacted = entered.iter().zip(secrets.redact_pieces(&entered, false));
+        let mut in_password = false;
         let show = |(event, sent): (&Event, &Sent)| {
             let text = sent.text();
-            let end = start + text.len();
-            let (mut label, mut kept, mut secret) = (String::new(), start, false);
-            while let Some(range) = hidden.peek().filter(|range| range.start < end).cloned() {
-                if range.start >= start {
-                    label += &text[kept - start..range.start - start];
-                    label += REDACTED;
-                }
-                (kept, secret) = (range.end.min(end), true);
-                if range.end > end {
-                    break;
-                }
-                hidden.next();
-            }
-            label += &text[kept - start..];
-            start = end;
+            let hidden = redacted.next().filter(|(plain, safe)| *plain != safe).map(|(_, safe)| safe);
+            let mut secret = hidden.is_some();
+            let with_returns = |safe: String| if text.contains('\n') { safe } else { safe.replace('\n', "\r") };
+            let mut label = hidden.map_or_else(|| text.to_string(), with_returns);
 
             let line = text.trim_end_matches(['\r', '\n']);
             if sent.password && !line.is_empty() {

@@ -73,6 +73,7 @@ pub fn open(options: ProgramOptions, owner: Latch) -> Result<Opened> {
         Error { message: launch.secrets.redact(&error.message), ..error }
     })?;
     opened.session.state.lock().suspicions = launch.env.suspicions(terminal);
+    opened.session.state.lock().stderr = opened.stderr.clone();
     tokio::spawn(supervise(opened.session.clone(), opened.stderr.clone(), owner));
     Ok(opened)
 }
@@ -109,8 +110,7 @@ impl Launch {
             session.start_reader(Arc::new(source));
             session
         };
-        let stderr =
-            errors.map(|(errors, _)| read(errors, Sink::None("stderr takes no input; send to the process itself")));
+        let stderr = errors.map(|(errors, _)| read(errors, Sink::Stderr));
         Ok(Opened { session: read(output, Sink::Pipe(Arc::new(input))), stderr })
     }
 
@@ -129,7 +129,9 @@ impl Launch {
     fn session(&self, sink: Sink, job: Arc<Job>) -> Arc<Session> {
         let words = std::iter::once(&self.command).chain(&self.args);
         let name = words.map(String::as_str).collect::<Vec<_>>().join(" ");
-        Session::new(name, &self.options, self.secrets.clone(), sink, Some(job))
+        let session = Session::new(name, &self.options, self.secrets.clone(), sink, Some(job));
+        session.state.lock().holds.keep_start();
+        session
     }
 }
 
@@ -235,10 +237,13 @@ impl Session {
     }
 
     async fn shut_down(self: &Arc<Self>, grace: Duration, quit: Option<String>) {
-        if let Some(line) = quit {
+        let is_stderr = matches!(*self.sink.lock(), Sink::Stderr);
+        if is_stderr {
+            self.discard_further_output();
+        } else if let Some(line) = quit {
             self.say_goodbye(line, grace).await;
         }
-        if let Some(job) = &self.job {
+        if let Some(job) = self.job.as_ref().filter(|_| !is_stderr) {
             job.end(grace).await;
             // Bounded, because a process that is stuck in the kernel never exits.
             let _ = timeout(DEFAULT_GRACE, self.exited()).await;

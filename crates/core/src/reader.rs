@@ -109,6 +109,23 @@ impl Session {
         })
     }
 
+    /// Keeps reading, so that a program whose stderr is no longer wanted does not die of SIGPIPE.
+    pub(crate) fn discard_further_output(&self) {
+        let Some(source) = (self.drain() != Drained::Ended).then(|| self.source.lock().take()).flatten() else {
+            return;
+        };
+        tokio::spawn(async move {
+            let mut buffer = vec![0; READ_SIZE];
+            while let Ok(mut ready) = source.readable().await {
+                match source.try_read(&mut buffer) {
+                    Ok(None) => ready.clear_ready(),
+                    Ok(Some(1..)) => tokio::task::yield_now().await,
+                    _ => break,
+                }
+            }
+        });
+    }
+
     /// Takes in output.
     pub fn feed(&self, bytes: &[u8]) {
         let now = Instant::now();

@@ -9,17 +9,16 @@ use crate::Session;
 use crate::journal::{Journal, Shown, join_typing};
 use crate::pattern::Needle;
 use crate::program::{ExitStatus, describe_exit};
+use crate::recording::Recording;
 use crate::screen::search::Query;
 use crate::screen::{self, nearest, style};
-use crate::secrets::Secrets;
-use crate::stream::decoder::Decoder;
+use crate::secrets::{CONTEXT, Secrets};
+use crate::stream::decoder::plain_text;
 
 const LAST_INPUTS: usize = 8;
 const INPUT_LENGTH: usize = 60;
 const TAIL_LINES: usize = 20;
 const TAIL_BYTES: u64 = 64 * 1024;
-/// How much output is replayed to see whether the text was there earlier.
-const LOOK_BACK: u64 = 1024 * 1024;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -32,7 +31,7 @@ pub struct Report {
 }
 
 impl Session {
-    /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream.
+    /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream, redacted.
     pub fn report(&self, sought: Option<&Query>, unmatched: Option<&str>) -> Report {
         let (secrets, (recording, journal), frame) = (self.secrets(), self.past(), self.frame().ok());
         let masked = frame.as_ref().map(|frame| secrets.mask(frame));
@@ -48,15 +47,7 @@ impl Session {
         facts.extend(unread.then(|| ("hint", "some input was never read by the program".into())));
         facts.extend(self.state.lock().suspicions.iter().map(|suspicion| ("hint", suspicion.clone())));
 
-        let before = secrets.redact(&unmatched.map_or_else(
-            || {
-                let start = recording.end().saturating_sub(TAIL_BYTES);
-                let mut text = String::new();
-                Decoder::at(&recording, start, false).push(&recording.bytes(start..recording.end()), &mut text);
-                text
-            },
-            String::from,
-        ));
+        let before = unmatched.map_or_else(|| self.last_output(&recording), String::from);
         let mut details = String::new();
         for (label, fact) in facts {
             let _ = writeln!(details, "  {label:<8}{}", secrets.redact(&fact));
@@ -71,6 +62,13 @@ impl Session {
             before,
             exit: self.exit().map(ExitStatus::from),
         }
+    }
+
+    fn last_output(&self, recording: &Recording) -> String {
+        let start = recording.end().saturating_sub(TAIL_BYTES);
+        let [earlier, last] = [start.saturating_sub(CONTEXT as u64)..start, start..recording.end()]
+            .map(|range| plain_text(recording, range));
+        self.stream_secrets().redact_between([&earlier, &last, ""])
     }
 
     fn status_line(&self) -> String {
@@ -100,7 +98,7 @@ impl Session {
         if query.is_in(frame) {
             return Vec::new();
         }
-        let first = |query: Query| query.find(frame, 1).pop();
+        let first = |query: Query| query.find(masked, 1).pop();
         let anywhere = Query { style: None, within: None, ..query.clone() };
         let mut facts = Vec::new();
         if let Some(found) = first(Query { style: None, ..query.clone() }) {
@@ -124,12 +122,14 @@ impl Session {
         }
         let history = if (Query { scrollback: true, ..query.clone() }).is_in(frame) {
             "the text was there earlier and has scrolled off; use { scrollback: true } or toHaveShown"
-        } else if self.screen_past().is_ok_and(|past| past.showed_lately(query, LOOK_BACK)) {
-            "the text was on an earlier frame; use toHaveShown or waitForOutput for text that goes away"
-        } else if self.state.lock().recording.end() > LOOK_BACK {
-            "the text was on no recent frame"
         } else {
-            "the text was never shown"
+            match self.screen_past().ok().and_then(|past| past.showed_lately(query)) {
+                Some(true) => {
+                    "the text was on an earlier frame; use toHaveShown or waitForOutput for text that goes away"
+                }
+                Some(false) => "the text was never shown",
+                None => "the text was on no recent frame",
+            }
         };
         facts.push(("history", history.into()));
         facts

@@ -16,7 +16,7 @@ use crate::pattern::Needle;
 use crate::recording::Recording;
 use crate::screen::Screen;
 use crate::screen::search::Rect;
-use crate::secrets::Secrets;
+use crate::secrets::{Keeper, Secrets};
 use crate::stream::{Buffer, Holds};
 use crate::{Error, Result};
 
@@ -68,7 +68,9 @@ pub(crate) struct State {
     pub recording: Recording,
     pub journal: Journal,
     pub screen: Option<Screen>,
-    pub secrets: Arc<Secrets>,
+    pub secrets: Keeper,
+    /// A separate stderr, which shares the secrets that are sent.
+    pub stderr: Option<Arc<Session>>,
     pub holds: Holds,
     pub rhythm: Rhythm,
     /// Grows with every change.
@@ -82,6 +84,10 @@ pub(crate) struct State {
     pub fault: Option<String>,
     /// Likely causes of a failed wait that were known at the start.
     pub suspicions: Vec<String>,
+    /// Whether output has been consumed since the last line was sent.
+    pub caught_up: bool,
+    /// Where the latest click on text landed, and its call.
+    pub clicked: Option<(u32, Rect)>,
     actions: u32,
 }
 
@@ -98,7 +104,8 @@ impl Session {
             recording: Recording::new(options.max_buffer),
             journal: Journal::default(),
             screen: None,
-            secrets: Arc::new(secrets),
+            secrets: Keeper::new(secrets),
+            stderr: None,
             holds: Holds::default(),
             rhythm: Rhythm::default(),
             version: 0,
@@ -108,6 +115,8 @@ impl Session {
             phase: Phase::Open,
             fault: None,
             suspicions: Vec::new(),
+            caught_up: false,
+            clicked: None,
             actions: 0,
         };
         Arc::new(Self {
@@ -181,11 +190,18 @@ impl Session {
     }
 
     pub fn secrets(&self) -> Arc<Secrets> {
-        self.state.lock().secrets.clone()
+        self.state.lock().secrets.given.clone()
+    }
+
+    /// For redacting the output as a stream.
+    pub fn stream_secrets(&self) -> Arc<Secrets> {
+        self.state.lock().secrets.in_stream.clone()
     }
 
     pub fn add_secret(&self, secret: &str) {
-        Arc::make_mut(&mut self.state.lock().secrets).add(secret);
+        let mut state = self.state.lock();
+        state.secrets.add(secret);
+        state.stderr.iter().for_each(|stderr| stderr.add_secret(secret));
     }
 
     pub fn recording(&self) -> Recording {
@@ -232,6 +248,7 @@ impl Session {
     }
 
     pub fn end(&self, action: u32, error: Option<&str>, area: Option<Rect>) {
+        let area = area.or_else(|| self.state.lock().clicked.filter(|(call, _)| *call == action).map(|(_, area)| area));
         self.note(EventKind::Ended { action, error: error.map(Arc::from), area });
     }
 

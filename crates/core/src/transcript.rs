@@ -20,17 +20,14 @@ pub struct Entry {
 }
 
 /// Output with the time of its arrival.
-pub struct Chunk {
-    pub at: Duration,
-    /// The offset in the recording at which it ends.
-    pub end: u64,
-    pub text: String,
+struct Chunk {
+    at: Duration,
+    text: String,
 }
 
-/// The output from `start` on, redacted. `raw` keeps escape sequences, and the width of what is hidden.
-pub fn timed_output(recording: &Recording, start: u64, secrets: &Secrets, raw: bool) -> Vec<Chunk> {
-    let mut redactor = Redactor::new(if raw { Replacement::Cells } else { Replacement::Token });
-    let mut decoder = Decoder::new(raw);
+fn timed_output(recording: &Recording, secrets: &Secrets) -> Vec<Chunk> {
+    let (start, mut redactor, mut decoder) =
+        (recording.start(), Redactor::new(Replacement::Token), Decoder::new(false));
     let mut ticks = recording.ticks().peekable();
     let mut chunks = Vec::new();
     while let Some(tick) = ticks.next() {
@@ -41,7 +38,7 @@ pub fn timed_output(recording: &Recording, start: u64, secrets: &Secrets, raw: b
         if last {
             decoder.finish(&mut text);
         }
-        chunks.extend((!text.is_empty()).then_some(Chunk { at: tick.at, end, text }));
+        chunks.extend((!text.is_empty()).then_some(Chunk { at: tick.at, text }));
     }
     chunks
 }
@@ -49,6 +46,7 @@ pub fn timed_output(recording: &Recording, start: u64, secrets: &Secrets, raw: b
 impl Session {
     pub fn transcript(&self) -> Vec<Entry> {
         let (secrets, (recording, journal)) = (self.secrets(), self.past());
+        let shown = self.stream_secrets();
         let entry = |at: Duration, kind, text| Entry { time: at.as_micros() as f64 / 1000.0, kind, text };
         let dropped = (recording.start() > 0 || journal.dropped() > 0).then(|| {
             entry(
@@ -57,12 +55,13 @@ impl Session {
                 format!("{} bytes of output and {} events", recording.start(), journal.dropped()),
             )
         });
-        let received = timed_output(&recording, recording.start(), &secrets, false)
-            .into_iter()
-            .map(|chunk| entry(chunk.at, "received", chunk.text));
+        let received =
+            timed_output(&recording, &shown).into_iter().map(|chunk| entry(chunk.at, "received", chunk.text));
         let sent = join_typing(journal.inputs(&secrets)).into_iter().map(|input| entry(input.at, "sent", input.data));
         let matched = journal.events().filter_map(|event| match &event.kind {
-            EventKind::Matched(text) => Some(entry(event.at, "matched", secrets.redact(text))),
+            EventKind::Matched(pieces) => {
+                Some(entry(event.at, "matched", shown.redact_between(pieces.each_ref().map(String::as_str))))
+            }
             _ => None,
         });
         let mut entries: Vec<_> = dropped.into_iter().chain(sent).chain(received).chain(matched).collect();

@@ -94,6 +94,12 @@ impl Host {
         self.deliver(ticket, Ok(()));
     }
 
+    /// Lets timers run, if they have not been able to for a while. Gives true if there was no need.
+    #[napi(catch_unwind)]
+    pub fn breathe(&self, ticket: u32) -> Result<bool> {
+        self.run_promptly(ticket, |_| std::future::ready(Ok(())))
+    }
+
     #[napi(catch_unwind)]
     pub fn sleep_until(&self, ticket: u32, time: f64) -> Result<()> {
         self.run(ticket, runtime::sleep_until(runtime::instant(time)).map(Ok))

@@ -28,6 +28,21 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
+    pub fn caught_up(&self) -> bool {
+        self.core.caught_up()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn release_start(&self) {
+        self.core.release_start();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn redact_pieces(&self, pieces: Vec<String>) -> String {
+        to_json(&self.core.stream_secrets().redact_pieces(&pieces, true))
+    }
+
+    #[napi(catch_unwind)]
     pub fn clear_buffer(&self) {
         self.core.clear_buffer();
     }
@@ -64,8 +79,8 @@ pub struct Expectation {
 #[napi]
 impl Expectation {
     #[napi(catch_unwind)]
-    pub fn look(&mut self) -> Option<String> {
-        Some(to_json(&self.core.as_mut()?.look()))
+    pub fn look(&mut self, fresh: bool) -> Option<String> {
+        Some(to_json(&self.core.as_mut()?.look(fresh)))
     }
 
     #[napi(catch_unwind)]
@@ -123,8 +138,8 @@ pub struct Tap {
 #[napi]
 impl Tap {
     #[napi(catch_unwind)]
-    pub fn take(&mut self, last: bool) -> Option<Buffer> {
-        Some(self.core.as_mut()?.take(last)).filter(|bytes| !bytes.is_empty()).map(Buffer::from)
+    pub fn take(&mut self, all: bool, last: bool) -> Option<Buffer> {
+        Some(self.core.as_mut()?.take(all, last)).filter(|bytes| !bytes.is_empty()).map(Buffer::from)
     }
 
     /// Gives whether the output has ended.

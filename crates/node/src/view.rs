@@ -46,7 +46,7 @@ impl View {
 
     /// The frame without the secrets of the session that it came from.
     pub(crate) fn masked(&self, session: Option<&Session>) -> Frame {
-        session.map_or_else(|| self.frame.clone(), |session| session.core.secrets().mask(&self.frame))
+        session.map_or_else(|| self.frame.clone(), |session| session.core.stream_secrets().mask(&self.frame))
     }
 }
 
@@ -162,6 +162,11 @@ impl View {
     #[napi(catch_unwind)]
     pub fn find(&self, query: String, limit: u32) -> Result<String> {
         Ok(to_json(&from_json::<Query>(&query)?.find(&self.frame, limit as usize)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn only(&self, query: String) -> Result<String> {
+        Ok(to_json(&from_json::<Query>(&query)?.only(&self.frame).map_err(throw)?))
     }
 
     #[napi(catch_unwind)]

@@ -4,13 +4,15 @@ mod gaps;
 mod idle;
 mod line;
 mod pacer;
+mod pointer;
+mod progress;
 mod replies;
 mod request;
 mod sink;
 mod writer;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -23,11 +25,14 @@ pub(crate) use sink::Sink;
 
 use crate::program::describe_exit;
 use crate::runtime::{Latch, sleep_until};
+use crate::secrets::CONTEXT;
 use crate::session::{Phase, State};
+use crate::stream::decoder::plain_text;
 use crate::{Error, Kind, Result, Session, SessionOptions};
 use pacer::Pacer;
+use progress::Progress;
 use replies::Replies;
-use writer::{Progress, Writer};
+use writer::Writer;
 
 pub(crate) struct Queue {
     /// tokio's lock is fair, so waiting for it is the queue.
@@ -40,6 +45,8 @@ pub(crate) struct Queue {
     last_progress: Mutex<Instant>,
     /// How many keys that make signals are waiting in the queue.
     interrupts: AtomicUsize,
+    /// Whether input has given way to one of those, so that all that is queued ahead of it does too.
+    giving_way: AtomicBool,
 }
 
 impl Queue {
@@ -52,6 +59,7 @@ impl Queue {
             line_ending: options.line_ending.clone(),
             last_progress: Mutex::new(Instant::now()),
             interrupts: AtomicUsize::new(0),
+            giving_way: AtomicBool::new(false),
         }
     }
 
@@ -79,7 +87,12 @@ impl<'a> Interrupt<'a> {
 impl Drop for Interrupt<'_> {
     fn drop(&mut self) {
         self.0.input.interrupts.fetch_sub(1, Ordering::Relaxed);
+        self.0.input.giving_way.store(false, Ordering::Relaxed);
     }
+}
+
+fn discarded() -> Error {
+    Error::new(Kind::Input, "the program was not reading, and the input was discarded for Ctrl+C")
 }
 
 impl Session {
@@ -87,6 +100,13 @@ impl Session {
     pub async fn send(self: &Arc<Self>, request: Request, action: u32, timeout: Duration, abort: Latch) -> Result<()> {
         if let Some(secret) = request.secret() {
             self.add_secret(secret);
+        } else if !self.secrets().is_empty() {
+            let (typed, mut state) = (request.typed(), self.state.lock());
+            let shown = plain_text(
+                &state.recording,
+                state.recording.end().saturating_sub(CONTEXT as u64)..state.recording.end(),
+            );
+            state.secrets.note_typing(&typed, &shown);
         }
         self.send_during(Phase::Open, request, action, timeout, abort).await
     }
@@ -110,6 +130,9 @@ impl Session {
             let interrupt = request.is_signal_key(self).then(|| Interrupt::announce(self));
             let pacer = self.input.turn.clone().lock_owned().await;
             drop(interrupt);
+            if self.input.giving_way.load(Ordering::Relaxed) {
+                return Err(discarded());
+            }
             refusal(&mut self.state.lock()).map_or(Ok(()), Err)?;
             Writer::new(self, pacer, &progress, action, timeout).deliver(&request).await
         };

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use glasstty_vt::{InputModes, Key, Modifiers, MouseAction, MouseButton, MouseEvent, graphemes};
+use glasstty_vt::{InputModes, Key, MouseAction, MouseEvent, graphemes};
 use serde::Deserialize;
 
+use super::pointer::{Pointer, TextClick};
 use crate::journal::Meaning;
 use crate::screen::search::Query;
 use crate::{Error, Kind, Result, Session};
@@ -25,19 +26,12 @@ pub enum Input {
     PressUntil { key: String, query: Query },
     Paste { text: String, bracketed: Option<bool> },
     Click { at: Pointer, count: usize },
+    ClickText(TextClick),
     Hover(Pointer),
     Drag { from: Pointer, to: Pointer, steps: Option<u16> },
     Scroll { at: Pointer, down: i32, right: i32 },
     Focus(bool),
     CloseStdin,
-}
-
-#[derive(Clone, Deserialize)]
-pub struct Pointer {
-    x: u16,
-    y: u16,
-    button: Option<String>,
-    modifiers: Vec<String>,
 }
 
 /// One write, before the program's modes decide its bytes.
@@ -61,12 +55,20 @@ pub(super) enum Stroke {
 }
 
 #[derive(Default)]
+pub(super) enum Plan {
+    #[default]
+    Once,
+    /// Repeat the strokes until this shows.
+    Until(Box<Query>),
+    Click(Box<TextClick>),
+}
+
+#[derive(Default)]
 pub struct Request {
     pub(super) strokes: Vec<Stroke>,
     /// Whether the call resolves only when the program is at rest again.
     pub(super) settle: bool,
-    /// Repeat the strokes until this shows.
-    pub(super) until: Option<Query>,
+    pub(super) plan: Plan,
     pub(super) unpaced: bool,
 }
 
@@ -81,7 +83,9 @@ impl Request {
             Input::SendMouse { action, at } => written(Stroke::SgrMouse(at.event(at.action(&action)?)?)),
             Input::Type(text) => settled(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
             Input::Press(names) => settled(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
-            Input::PressUntil { key, query } => Self { until: Some(query), ..settled(vec![Stroke::pressed(&key)?]) },
+            Input::PressUntil { key, query } => {
+                Self { plan: Plan::Until(Box::new(query)), ..settled(vec![Stroke::pressed(&key)?]) }
+            }
             Input::Paste { text, .. } if text.contains(PASTE_END) => {
                 return Err(Error::new(
                     Kind::Input,
@@ -89,10 +93,8 @@ impl Request {
                 ));
             }
             Input::Paste { text, bracketed } => settled(vec![Stroke::Paste { text, bracketed }]),
-            Input::Click { at, count } => {
-                let click = [MouseAction::Press(at.button()?), MouseAction::Release(at.button()?)];
-                settled(at.strokes(click.into_iter().cycle().take(2 * count))?)
-            }
+            Input::Click { at, count } => settled(at.click(count)?),
+            Input::ClickText(click) => Self { plan: Plan::Click(Box::new(click)), ..settled(Vec::new()) },
             Input::Hover(at) => settled(at.strokes([MouseAction::Move(None)])?),
             Input::Drag { from, to, steps } => settled(from.drag(&to, steps)?),
             Input::Scroll { at, down, right } => {
@@ -126,6 +128,17 @@ impl Request {
 
     pub fn settles(&self) -> bool {
         self.settle
+    }
+
+    /// What it enters a character at a time. Anything else ends the word.
+    pub(super) fn typed(&self) -> String {
+        let text = |stroke: &Stroke| match stroke {
+            Stroke::Character(text) => text.to_string(),
+            Stroke::Key(key) => String::from_utf8_lossy(&key.encode(&InputModes::default())).into_owned(),
+            Stroke::Bytes(bytes) if bytes.len() <= 4 => String::from_utf8_lossy(bytes).into_owned(),
+            _ => "\0".into(),
+        };
+        self.strokes.iter().map(text).collect()
     }
 
     pub(super) fn secret(&self) -> Option<&str> {
@@ -224,72 +237,6 @@ impl Stroke {
             Self::Focus(focused) => Meaning::Named(if *focused { "focus" } else { "blur" }.into()),
         }
     }
-}
-
-impl Pointer {
-    fn button(&self) -> Result<MouseButton> {
-        match self.button.as_deref().map(str::to_ascii_lowercase).as_deref() {
-            None | Some("left") => Ok(MouseButton::Left),
-            Some("middle") => Ok(MouseButton::Middle),
-            Some("right") => Ok(MouseButton::Right),
-            Some(other) => Err(unknown("button", other, "left, middle or right")),
-        }
-    }
-
-    fn action(&self, name: &str) -> Result<MouseAction> {
-        Ok(match name {
-            "press" => MouseAction::Press(self.button()?),
-            "release" => MouseAction::Release(self.button()?),
-            "move" => MouseAction::Move(self.button.is_some().then(|| self.button()).transpose()?),
-            "wheel-up" => MouseAction::WheelUp,
-            "wheel-down" => MouseAction::WheelDown,
-            other => return Err(unknown("action", other, "press, release, move, wheel-up or wheel-down")),
-        })
-    }
-
-    fn event(&self, action: MouseAction) -> Result<MouseEvent> {
-        let modifier = |name: &String| match name.to_ascii_lowercase().as_str() {
-            "shift" => Ok(Modifiers::SHIFT),
-            "alt" | "meta" => Ok(Modifiers::ALT),
-            "ctrl" | "control" => Ok(Modifiers::CTRL),
-            other => Err(unknown("modifiers", other, "shift, alt or ctrl")),
-        };
-        Ok(MouseEvent {
-            action,
-            x: self.x,
-            y: self.y,
-            modifiers: self.modifiers.iter().map(modifier).collect::<Result<_>>()?,
-        })
-    }
-
-    fn strokes(&self, actions: impl IntoIterator<Item = MouseAction>) -> Result<Vec<Stroke>> {
-        actions.into_iter().map(|action| self.event(action).map(Stroke::Mouse)).collect()
-    }
-
-    /// By default the pointer passes through every cell on the way.
-    fn drag(&self, to: &Self, steps: Option<u16>) -> Result<Vec<Stroke>> {
-        let button = self.button()?;
-        let press = self.event(MouseAction::Press(button))?;
-        let steps = steps.unwrap_or(self.x.abs_diff(to.x).max(self.y.abs_diff(to.y)));
-        let moves = (1..=steps).map(|step| {
-            let along = |from: u16, to: u16| {
-                (f64::from(from) + (f64::from(to) - f64::from(from)) * f64::from(step) / f64::from(steps)).round()
-                    as u16
-            };
-            MouseEvent {
-                action: MouseAction::Move(Some(button)),
-                x: along(self.x, to.x),
-                y: along(self.y, to.y),
-                ..press
-            }
-        });
-        let release = to.event(MouseAction::Release(button))?;
-        Ok([press].into_iter().chain(moves).chain([release]).map(Stroke::Mouse).collect())
-    }
-}
-
-fn unknown(name: &str, value: &str, allowed: &str) -> Error {
-    Error::new(Kind::Type, format!("{name} must be {allowed}, not {value:?}"))
 }
 
 impl Session {

@@ -18,6 +18,8 @@ pub(crate) enum Sink {
     },
     Pipe(Arc<Channel>),
     Relay(Arc<Relay>),
+    /// The session only reads another's stderr.
+    Stderr,
     /// With the reason why there is none.
     None(&'static str),
 }
@@ -44,7 +46,7 @@ impl Sink {
         match self {
             Self::Terminal { pty, .. } => pty.has_unread(),
             Self::Pipe(pipe) => pipe.has_unread(),
-            Self::Relay(_) | Self::None(_) => false,
+            Self::Relay(_) | Self::Stderr | Self::None(_) => false,
         }
     }
 
@@ -54,6 +56,7 @@ impl Sink {
             Self::Terminal { pty, .. } => pty.master().write(bytes).await,
             Self::Pipe(pipe) => pipe.write(bytes).await,
             Self::Relay(relay) => relay.write(&bytes[..bytes.len().min(RELAY_CHUNK)]).await,
+            Self::Stderr => Err(io::Error::other("stderr takes no input; send to the process itself")),
             Self::None(reason) => Err(io::Error::other(*reason)),
         }
     }

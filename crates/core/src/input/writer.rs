@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use glasstty_process::Mode;
 use glasstty_vt::Key;
-use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::timeout;
 
 use super::gaps::{LastWrite, Trailing};
 use super::pacer::{Need, Pacer};
-use super::request::Stroke;
-use super::{Request, Sink};
+use super::pointer::TextClick;
+use super::progress::{Progress, Stage};
+use super::request::{Plan, Stroke};
+use super::{Request, Sink, discarded};
 use crate::journal::{EventKind, Sent};
 use crate::runtime::sleep_until;
 use crate::screen::search::Query;
@@ -22,76 +23,13 @@ use crate::{Error, Kind, Result, Session};
 
 /// A write that has made no progress for this long gives way to Ctrl+C.
 const STUCK: Duration = Duration::from_millis(100);
+/// So does a wait for a password prompt or for mouse reporting, after this long.
+const ENDLESS: Duration = Duration::from_secs(1);
 /// A broken pipe comes a moment before the exit that caused it.
 const EXIT_LAG: Duration = Duration::from_millis(50);
 /// Between the keys of `pressUntil`. Ink paints at most every 34 ms.
 const MENU_QUIET: Duration = Duration::from_millis(45);
 const MENU_PATIENCE: Duration = Duration::from_millis(200);
-
-/// How far a request got. It outlives the delivery, which a timeout or an exit simply drops.
-#[derive(Default)]
-pub(super) struct Progress(Mutex<Reached>);
-
-#[derive(Clone, Copy, Default)]
-struct Reached {
-    written: usize,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Stage {
-    #[default]
-    Queued,
-    Pacing,
-    AwaitingEchoOff,
-    AwaitingMouse,
-    Writing,
-    /// Everything that matters is written, so the program is free to exit.
-    Delivered,
-}
-
-impl Progress {
-    fn enter(&self, stage: Stage) {
-        let mut reached = self.0.lock();
-        if reached.stage != Stage::Delivered {
-            reached.stage = stage;
-        }
-    }
-
-    pub fn stall(&self, timeout: Duration) -> Error {
-        let waited = timeout.as_millis();
-        let cause = match self.0.lock().stage {
-            Stage::AwaitingMouse => {
-                return Error::new(
-                    Kind::Input,
-                    format!("the program did not turn mouse reporting on within {waited} ms"),
-                );
-            }
-            Stage::Queued => "earlier input is still waiting",
-            Stage::AwaitingEchoOff => "the program neither turned echo off nor began to read",
-            Stage::Writing => "the program is not reading its input",
-            Stage::Pacing | Stage::Delivered => "the program did not come to rest",
-        };
-        Error::new(Kind::Timeout, format!("timed out after {waited} ms without progress: {cause}"))
-    }
-
-    /// Adds how much was written, or forgives an ending that came after the delivery.
-    pub fn explain(&self, error: Error, request: &Request) -> Result<()> {
-        let Reached { written, stage } = *self.0.lock();
-        if stage == Stage::Delivered && matches!(error.kind, Kind::Exit | Kind::Closed) {
-            return Ok(());
-        }
-        let total = match &request.strokes[..] {
-            [Stroke::Bytes(bytes)] => format!(" of {}", bytes.len()),
-            _ => String::new(),
-        };
-        Err(Error {
-            message: format!("{} ({written}{total} bytes written)", error.message),
-            written: Some(written),
-            ..error
-        })
-    }
-}
 
 pub(super) struct Writer<'a> {
     session: &'a Arc<Session>,
@@ -117,9 +55,13 @@ impl<'a> Writer<'a> {
 
     pub async fn deliver(mut self, request: &Request) -> Result<()> {
         let paced = self.session.input.pace.is_some() && !request.unpaced;
-        match &request.until {
-            Some(query) => self.repeat_until(&request.strokes[0], query).await?,
-            None => self.write_strokes(&request.strokes, paced).await?,
+        match &request.plan {
+            Plan::Once => self.write_strokes(&request.strokes, paced).await?,
+            Plan::Until(query) => self.repeat_until(&request.strokes[0], query).await?,
+            Plan::Click(click) => {
+                let strokes = self.aim(click, paced).await?;
+                self.write_strokes(&strokes, paced).await?;
+            }
         }
         self.progress.enter(Stage::Delivered);
         if paced && request.settle {
@@ -137,12 +79,16 @@ impl<'a> Writer<'a> {
                 tokio::task::yield_now().await;
             }
             let secret = matches!(stroke, Stroke::Line { secret: true, .. });
-            if paced || secret {
-                self.await_turn(stroke, if secret { Need::Secret } else { Need::Reader }).await;
+            if secret {
+                unless_interrupted(self.session, ENDLESS, self.await_turn(stroke, Need::Secret)).await?;
+            } else if paced {
+                self.await_turn(stroke, Need::Reader).await;
             }
             let follows_character = index > 0 && matches!(strokes[index - 1], Stroke::Character(_));
             match stroke {
-                Stroke::Mouse(_) if index == 0 => self.await_mouse(paced).await,
+                Stroke::Mouse(_) if index == 0 => {
+                    unless_interrupted(self.session, ENDLESS, self.await_mouse(paced)).await?
+                }
                 Stroke::Character(_) if !follows_character => self.check_typed_line(&strokes[index..])?,
                 _ => {}
             }
@@ -228,6 +174,24 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Waits for the text, where the input before it has left it.
+    async fn aim(&mut self, click: &TextClick, paced: bool) -> Result<Vec<Stroke>> {
+        if paced {
+            self.pace(Need::Rest).await;
+        }
+        self.progress.enter(Stage::AwaitingText);
+        loop {
+            let changed = self.session.changed.notified();
+            if let Some((area, strokes)) = click.on(&self.session.frame()?)? {
+                self.session.state.lock().clicked = Some((self.action, area));
+                return Ok(strokes);
+            }
+            // An update that never ends shows without any more output.
+            let _ = timeout(STUCK, changed).await;
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    }
+
     /// Refuses a line that is too long before its first character, not halfway.
     fn check_typed_line(&self, strokes: &[Stroke]) -> Result<()> {
         let characters =
@@ -283,23 +247,22 @@ impl<'a> Writer<'a> {
         let _wire = session.input.wire.lock().await;
         let sent = Sent::new(self.action, &bytes, stroke.meaning(), self.sink.asks_for_password(mode));
         session.note(EventKind::Sent(Arc::new(sent)));
-        session.state.lock().rhythm.note_input();
+        {
+            let mut state = session.state.lock();
+            state.rhythm.note_input();
+            state.caught_up &= !stroke.is_enter() && !bytes.iter().any(|byte| b"\r\n\x03".contains(byte));
+        }
         let trailing = Trailing::of(&bytes);
         let found_no_timer = trailing == Trailing::Escape && self.pacer.timing == Some(false);
         self.pacer.note_write(LastWrite { trailing, written: Instant::now(), read: None, found_no_timer }, line);
 
         let mut rest = &bytes[..];
         loop {
-            let count = tokio::select! {
-                biased;
-                result = self.sink.write(rest) => result,
-                () = self.interrupted() => return Err(Error::new(Kind::Input, "the program was not reading, and the input was discarded for Ctrl+C")),
-            };
-            let count = match count {
+            let count = match unless_interrupted(session, STUCK, self.sink.write(rest)).await? {
                 Ok(count) => count,
                 Err(cause) => return Err(self.write_failure(&cause).await),
             };
-            self.progress.0.lock().written += count;
+            self.progress.add_written(count);
             session.input.note_progress();
             rest = &rest[count..];
             if rest.is_empty() {
@@ -307,13 +270,6 @@ impl<'a> Writer<'a> {
             }
             tokio::task::yield_now().await;
         }
-    }
-
-    /// Resolves when this write is stuck and a key that makes a signal waits behind it.
-    async fn interrupted(&self) {
-        let session = self.session;
-        tokio::time::sleep(STUCK).await;
-        session.until(&session.turned, |_| (session.input.interrupts.load(Ordering::Relaxed) > 0).then_some(())).await;
     }
 
     async fn write_failure(&self, cause: &std::io::Error) -> Error {
@@ -324,5 +280,19 @@ impl<'a> Writer<'a> {
         // If the program has exited, the queue reports that first.
         tokio::time::sleep(EXIT_LAG).await;
         Error::new(Kind::Input, "the program has closed its input").with_code("EPIPE")
+    }
+}
+
+/// Gives way to a key that makes a signal, once `work` has been stuck for `patience`.
+async fn unless_interrupted<T>(session: &Session, patience: Duration, work: impl Future<Output = T>) -> Result<T> {
+    let interrupted = async {
+        tokio::time::sleep(patience).await;
+        session.until(&session.turned, |_| (session.input.interrupts.load(Ordering::Relaxed) > 0).then_some(())).await;
+        session.input.giving_way.store(true, Ordering::Relaxed);
+    };
+    tokio::select! {
+        biased;
+        value = work => Ok(value),
+        () = interrupted => Err(discarded()),
     }
 }

@@ -1,5 +1,6 @@
 //! Text to look for: a literal, or a regular expression with JavaScript's meaning.
 
+mod code_units;
 mod prefilter;
 
 use std::cell::RefCell;
@@ -12,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 /// Below this, backtracking is quicker than building an automaton.
 const PREFILTER_FROM: usize = 2048;
+/// The engine recurses once for each, and must fit the smallest stack that it runs on.
+const MAX_ALTERNATIVES: usize = 4000;
 const CACHED_REGEXES: usize = 256;
 
 #[derive(Clone, Deserialize)]
@@ -29,6 +32,7 @@ struct Compiled {
     source: String,
     flags: String,
     exact: regress::Regex,
+    by_code_units: bool,
     prefilter: OnceLock<Option<regex_automata::meta::Regex>>,
 }
 
@@ -54,12 +58,20 @@ impl TryFrom<(String, String)> for Regex {
                 return Ok(regex.clone());
             }
             let (source, flags) = key.clone();
-            let exact = regress::Regex::with_flags(&source, flags.as_str())
-                .map_err(|cause| format!("this regular expression is not supported: {cause}"))?;
+            if source.matches('|').count() >= MAX_ALTERNATIVES {
+                return Err(format!("a regular expression may have {MAX_ALTERNATIVES} alternatives at most"));
+            }
+            let by_code_units = code_units::are_named(&source, &flags);
+            let exact = (if by_code_units {
+                code_units::compile(&source, &flags)
+            } else {
+                regress::Regex::with_flags(&source, flags.as_str())
+            })
+            .map_err(|cause| format!("this regular expression is not supported: {cause}"))?;
             if cache.len() == CACHED_REGEXES {
                 cache.clear();
             }
-            let regex = Self(Arc::new(Compiled { source, flags, exact, prefilter: OnceLock::new() }));
+            let regex = Self(Arc::new(Compiled { source, flags, exact, by_code_units, prefilter: OnceLock::new() }));
             Ok(cache.entry(key).or_insert(regex).clone())
         })
     }
@@ -68,13 +80,16 @@ impl TryFrom<(String, String)> for Regex {
 impl Regex {
     /// The first match that starts at or after `from`. What comes before is still seen by `^` and lookbehind.
     pub fn find(&self, text: &str, mut from: usize) -> Option<Hit> {
-        let Compiled { source, flags, exact, prefilter } = &*self.0;
+        let Compiled { source, flags, exact, by_code_units, prefilter } = &*self.0;
         if text.len() - from >= PREFILTER_FROM
+            && !by_code_units
             && let Some(prefilter) = prefilter.get_or_init(|| prefilter::build(source, flags))
         {
             from = text.floor_char_boundary(prefilter.find(regex_automata::Input::new(text).range(from..))?.start());
         }
-        let found = exact.find_from(text, from).next().filter(|found| !flags.contains('y') || found.start() == 0)?;
+        let found =
+            if *by_code_units { code_units::find(exact, text, from) } else { exact.find_from(text, from).next() };
+        let found = found.filter(|found| !flags.contains('y') || found.start() == 0)?;
         Some(Hit { range: found.range(), details: Some(found) })
     }
 }

@@ -15,17 +15,30 @@ pub fn build(source: &str, flags: &str) -> Option<Regex> {
         return None;
     }
     let mut widened = String::new();
-    let mut rest = source;
+    let (mut rest, mut groups) = (source, Vec::new());
     while let Some(first) = rest.chars().next() {
         let (length, piece) = match first {
-            '(' => (group_opening(rest)?, "(?:".into()),
-            ')' | '|' | '*' | '+' | '?' => (1, first.into()),
+            '(' => {
+                let opening = &rest[..group_opening(rest)?];
+                groups.push((opening, widened.len()));
+                (opening.len(), "(?:".into())
+            }
+            ')' => {
+                let (opening, start) = groups.pop()?;
+                // A lookahead at the very end is text that must follow. Any other lookaround is let go.
+                let is_text = !opening.ends_with(['=', '!']) || (opening == "(?=" && rest.len() == 1);
+                if !is_text {
+                    widened.truncate(start + "(?:".len());
+                }
+                (1, ")".into())
+            }
+            '|' | '*' | '+' | '?' => (1, first.into()),
             '{' => repetition(rest).map(|count| (count.len(), count.into()))?,
             '^' | '$' if !flags.contains('m') => (1, first.into()),
             '^' | '$' => (1, "(?:)".into()),
             '\\' if rest[1..].starts_with(['b', 'B']) => (2, "(?:)".into()),
             _ => {
-                let length = atom_length(rest)?;
+                let length = atom_length(rest, flags.contains('u'))?;
                 (length, widen(&rest[..length], flags)?)
             }
         };
@@ -37,8 +50,9 @@ pub fn build(source: &str, flags: &str) -> Option<Regex> {
 
 fn group_opening(source: &str) -> Option<usize> {
     match source.as_bytes() {
-        [_, b'?', b':', ..] => Some(3),
-        [_, b'?', b'<', name, ..] if !b"=!".contains(name) => Some(source.find('>')? + 1),
+        [_, b'?', b':' | b'=' | b'!', ..] => Some(3),
+        [_, b'?', b'<', b'=' | b'!', ..] => Some(4),
+        [_, b'?', b'<', ..] => Some(source.find('>')? + 1),
         [_, b'?', ..] => None,
         _ => Some(1),
     }
@@ -53,9 +67,11 @@ fn repetition(source: &str) -> Option<&str> {
 }
 
 /// The length of what matches one character: a literal, an escape or a class.
-fn atom_length(source: &str) -> Option<usize> {
+fn atom_length(source: &str, unicode: bool) -> Option<usize> {
     match source.as_bytes() {
         [b'\\', b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => Some(4),
+        [b'\\', b'u' | b'p' | b'P', b'{', ..] if unicode => Some(source.find('}')? + 1),
+        [b'\\', b'u', ..] => u16::from_str_radix(source.get(2..6)?, 16).is_ok_and(|unit| unit < 0xd800).then_some(6),
         [b'\\', escaped, ..] => (escaped.is_ascii_punctuation() || b"dDwWsStnrfv ".contains(escaped)).then_some(2),
         [b'[', inside @ ..] => {
             let mut index = 0;
@@ -91,7 +107,7 @@ mod tests {
     const PIECES: &[&str] = &[
         "a", "b", "K", "é", "日", ".", r"\d", r"\w", r"\W", r"\s", r"\b", r"\B", r"\n", r"\.", r"\x61", "[ab]", "[^a]",
         "[^]", "[]", r"[\]a]", "[[]", "^", "$", "|", "*", "+", "?", "*?", "{2}", "{1,}", "{,2}", "{", "}", "]", "(",
-        "(?:", "(?<n>", "(?=", "(?<!", ")", r"\1", "-",
+        "(?:", "(?<n>", "(?=", "(?!", "(?<=", r"\u00e9", r"\p{L}", r"\u{61}", "(?<!", ")", r"\1", "-",
     ];
 
     proptest! {
@@ -114,7 +130,7 @@ mod tests {
 
     #[test]
     fn covers_the_expressions_that_backtrack_badly() {
-        for source in [r"[\s\S]*done", r"(a+)+b", r"(?<n>\d{1,3}) items$", r"^.*\$ $"] {
+        for source in [r"[\s\S]*done", r"(a+)+b", r"(?<n>\d{1,3}) items$", r"^.*\$ $", r"([^]*?)(?=\u276f)"] {
             assert!(build(source, "i").is_some(), "{source}");
         }
     }

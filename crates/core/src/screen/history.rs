@@ -1,6 +1,7 @@
 //! Past frames, made by replaying the recording, so that they never depend on how reads fell.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use glasstty_vt::{Config, Emulator, Frame, MAX_ROWS};
 
@@ -11,6 +12,8 @@ use crate::{Error, Result, Session};
 
 /// How many bytes a search replays at a time. Its scrollback has room for a line from each.
 const STEP: u64 = 16 * 1024;
+/// After this long, a failure report starts no further search of the past.
+const LOOK_BACK: Duration = Duration::from_millis(20);
 /// The end of the sequence that clears the scrollback.
 const CLEAR_HISTORY: &[u8] = b"[3J";
 
@@ -142,10 +145,20 @@ impl Past {
         frames.into()
     }
 
-    /// Whether `query` was shown in about the last `bytes` of output.
-    pub(crate) fn showed_lately(&self, query: &Query, bytes: u64) -> bool {
-        let mark = self.recording.origin(self.recording.end().saturating_sub(bytes)).offset;
-        Sighting::new(query.clone(), mark).search(self).shown
+    /// Looks further and further back for a moment. `None` if that does not reach the start.
+    pub(crate) fn showed_lately(&self, query: &Query) -> Option<bool> {
+        let (started, mut reach) = (Instant::now(), STEP);
+        loop {
+            let mark = self.recording.end().saturating_sub(reach);
+            let Verdict { shown, dropped } = Sighting::new(query.clone(), mark).search(self);
+            if shown || (mark == 0 && !dropped) {
+                return Some(shown);
+            }
+            if dropped || started.elapsed() > LOOK_BACK {
+                return None;
+            }
+            reach *= 4;
+        }
     }
 }
 

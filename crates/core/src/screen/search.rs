@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::style::StyleFilter;
 use super::{Blanks, ScreenText};
 use crate::pattern::{Hit, Needle};
+use crate::{Error, Kind, Result};
 
 /// In cells. Rows of the scrollback have a negative `y`.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
@@ -38,6 +39,7 @@ pub struct Found {
     #[serde(rename = "box")]
     pub area: Rect,
     /// The middle of its first row, where a click lands.
+    #[serde(skip)]
     pub target: (u16, isize),
     #[serde(skip)]
     pub cells: Vec<(isize, Range<u16>)>,
@@ -73,6 +75,23 @@ impl Query {
         }
         all.truncate(limit);
         all
+    }
+
+    /// The match, for a call that needs exactly one.
+    pub fn only(&self, frame: &Frame) -> Result<Option<Found>> {
+        const LISTED: usize = 10;
+        let mut all = self.find(frame, usize::MAX);
+        if all.len() <= 1 {
+            return Ok(all.pop());
+        }
+        let places: Vec<_> =
+            all.iter().take(LISTED).map(|found| format!("({}, {})", found.area.x, found.area.y)).collect();
+        let (count, places, more) = (all.len(), places.join(", "), if all.len() > LISTED { " and more" } else { "" });
+        let message = format!(
+            "{} has {count} matches, at {places}{more}; choose one with first(), last(), nth() or within",
+            self.needle
+        );
+        Err(Error::new(Kind::Other, message).with_code("ERR_AMBIGUOUS"))
     }
 
     /// A row may be read with or without the blanks at its end: `"Name: "`, `/\$ $/m` and `/done$/m` should all match.

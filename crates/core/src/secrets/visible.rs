@@ -81,9 +81,9 @@ impl Squeezed {
         solid.map(|(index, _)| index).nth(count).unwrap_or(0)
     }
 
-    /// Whether plain spaces part `range` in the original, as between two words and never in a wrapped one.
+    /// Whether a single space parts `range` in the original, as between two words and never in a wrapped one.
     pub fn has_word_break(&self, text: &[u8], range: Range<usize>) -> bool {
         let parts: Vec<_> = self.map.parts(range).collect();
-        parts.windows(2).any(|pair| text[pair[0].end..pair[1].start].iter().all(|byte| b" \t".contains(byte)))
+        parts.windows(2).any(|pair| &text[pair[0].end..pair[1].start] == b" ")
     }
 }

@@ -1,5 +1,7 @@
 //! Output as text. The result does not depend on where the bytes were split.
 
+use std::ops::Range;
+
 use super::escapes::{Escapes, Piece};
 use crate::recording::Recording;
 
@@ -57,6 +59,12 @@ impl Decoder {
         text.push_str(&String::from_utf8_lossy(&std::mem::take(&mut self.partial)));
         text.extend(std::iter::repeat_n('\r', std::mem::take(&mut self.returns)));
     }
+}
+
+pub fn plain_text(recording: &Recording, range: Range<u64>) -> String {
+    let (mut decoder, mut text) = (Decoder::at(recording, range.start, false), String::new());
+    recording.slices(range).for_each(|bytes| decoder.push(bytes, &mut text));
+    text
 }
 
 fn push_without_crlf(bytes: &[u8], returns: &mut usize, kept: &mut Vec<u8>) {

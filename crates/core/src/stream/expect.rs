@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::SharedView;
 use super::holds::{Hold, TAP_SLACK};
 use super::scan::{Found, Haystack, Pattern};
-use super::view::View;
+use super::view::{Retired, View};
 use crate::Session;
 use crate::journal::EventKind;
 use crate::pattern::Captures;
+use crate::secrets::CONTEXT;
 
 /// A longer `after` is copied only if it is read, or taking a large buffer line by line would be quadratic.
 const EAGER_AFTER: u64 = 4096;
@@ -54,11 +55,15 @@ pub enum Step {
 }
 
 /// Text of the buffer that is copied only on demand.
-pub struct Excerpt(SharedView, Range<u64>);
+pub struct Excerpt(SharedView, Retired, Range<u64>);
 
 impl Excerpt {
     pub fn text(&self) -> String {
-        self.0.lock().slice(self.1.clone()).to_owned()
+        let Self(view, retired, range) = self;
+        let view = view.lock();
+        let from_retired =
+            |(base, text): &(u64, String)| text[(range.start - base) as usize..(range.end - base) as usize].to_owned();
+        retired.get().map_or_else(|| view.slice(range.clone()).to_owned(), from_retired)
     }
 }
 
@@ -98,7 +103,8 @@ impl Expectation {
         }
     }
 
-    pub fn look(&mut self) -> Step {
+    /// Without `fresh`, it goes on with the text that it already has.
+    pub fn look(&mut self, fresh: bool) -> Step {
         if self.options.since.is_none() {
             let current = self.session.buffer_view(Some(self.options.raw));
             if !Arc::ptr_eq(&current, &self.view) {
@@ -109,12 +115,13 @@ impl Expectation {
         if view.consumed != self.origin {
             self.searched = 0;
         }
-        if self.searched == view.end() {
-            let limit = self.session.state.lock().recording.limit();
-            view.trim(limit.max(self.options.window.saturating_mul(4)).min(usize::MAX / 2));
+        if fresh {
+            let unsearched = (view.end() - self.searched.min(view.end())) as usize;
+            let limit = self.session.state.lock().recording.limit().max(self.options.window.saturating_mul(4));
+            view.trim(limit + unsearched);
+            self.session.decode_into(&mut view);
+            self.hold.advance(view.offset);
         }
-        self.session.decode_into(&mut view);
-        self.hold.advance(view.offset);
         self.origin = view.consumed;
 
         let index = |position: u64| position.saturating_sub(view.consumed) as usize;
@@ -125,28 +132,25 @@ impl Expectation {
             truncated: view.truncated,
             eof: view.eof,
         };
-        self.found = haystack.earliest(&self.options.patterns);
-        if self.found.is_none() {
-            self.searched = view.end();
+        let judged = self.options.patterns.iter().any(|pattern| matches!(pattern, Pattern::LineFunction));
+        let batch = if judged { (self.lines.len() * 2).clamp(LINE_BATCHES.start, LINE_BATCHES.end) } else { 0 };
+        self.lines =
+            haystack.lines(index(self.offered)).filter(|(_, end)| *end > index(self.offered)).take(batch).collect();
+        // A match beyond these lines has to wait until they have been judged.
+        let reach = self.lines.last().map_or(haystack.text.len(), |(line, _)| line.start);
+        self.found = haystack.earliest(&self.options.patterns, reach);
+        let rival = self.found.as_ref().map(|found| (found.range.start, found.index));
+        match rival {
+            Some((start, _)) => self.lines.retain(|(line, _)| line.start <= start),
+            None => self.searched = self.searched.max(view.consumed + reach as u64),
         }
-        if self.options.patterns.iter().any(|pattern| matches!(pattern, Pattern::LineFunction)) {
-            let rival = self.found.as_ref().map(|found| (found.range.start, found.index));
-            let batch = (self.lines.len() * 2).clamp(LINE_BATCHES.start, LINE_BATCHES.end);
-            let unoffered = haystack.lines(index(self.offered)).filter(|(_, end)| *end > index(self.offered));
-            self.lines = unoffered
-                .take_while(|(line, _)| rival.is_none_or(|(start, _)| line.start <= start))
-                .take(batch)
-                .collect();
-            if let Some((last, end)) = self.lines.last() {
-                self.offered = view.consumed + *end as u64;
-                // Nothing is trimmed until these are judged.
-                self.searched = self.searched.min(self.offered).min(view.consumed + last.start as u64);
-                let lines = self.lines.iter().map(|(line, _)| haystack.text[line.clone()].to_owned()).collect();
-                return Step::Lines {
-                    lines,
-                    rival: rival.filter(|(start, _)| *start == last.start).map(|(_, index)| index),
-                };
-            }
+        if let Some((last, end)) = self.lines.last() {
+            self.offered = view.consumed + *end as u64;
+            let lines = self.lines.iter().map(|(line, _)| haystack.text[line.clone()].to_owned()).collect();
+            return Step::Lines {
+                lines,
+                rival: rival.filter(|(start, _)| *start == last.start).map(|(_, index)| index),
+            };
         }
         if self.found.is_none() && view.eof {
             self.found = self.at_end(&view, |pattern| matches!(pattern, Pattern::Eof));
@@ -192,6 +196,7 @@ impl Expectation {
         let limit = self.session.state.lock().recording.limit();
         let kept = text.ceil_char_boundary(range.start.saturating_sub(limit));
         let before = text[kept..range.start].to_owned();
+        let matched = self.origin + range.start as u64..self.origin + range.end as u64;
         let rest = self.origin + consumed as u64..view.end();
         let after = (rest.end - rest.start <= EAGER_AFTER).then(|| view.slice(rest.clone()).to_owned());
         let found =
@@ -199,14 +204,22 @@ impl Expectation {
         if self.options.consume && !matches!(self.options.patterns[index], Pattern::Timeout) {
             view.consume(rest.start);
             self.offered = rest.start;
-            self.session.note(EventKind::Matched(found.text.as_str().into()));
+            let mut pieces = ["", found.text.as_str(), ""];
+            if !self.session.secrets().is_empty() {
+                let after = view.slice(matched.end..view.end());
+                (pieces[0], pieces[2]) =
+                    (view.context_before(matched.start), &after[..after.floor_char_boundary(CONTEXT)]);
+            }
+            self.session.note(EventKind::Matched(Arc::new(pieces.map(String::from))));
+            self.session.state.lock().caught_up = true;
         }
-        let excerpt = found.after.is_none().then(|| Excerpt(self.view.clone(), rest));
+        let excerpt = found.after.is_none().then(|| Excerpt(self.view.clone(), view.retired.clone(), rest));
         Some((found, before, excerpt))
     }
 
-    /// What it searched in vain.
+    /// What it searched in vain, redacted.
     pub fn unmatched(&self) -> String {
-        self.view.lock().unconsumed().to_owned()
+        let view = self.view.lock();
+        self.session.stream_secrets().redact_between([view.context_before(view.consumed), view.unconsumed(), ""])
     }
 }

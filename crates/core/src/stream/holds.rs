@@ -19,7 +19,20 @@ struct Entry {
     slack: u64,
 }
 
+/// The hold that keeps a program's first output until JavaScript has had a turn to add taps.
+const START: u64 = 0;
+
+impl Session {
+    pub fn release_start(self: &Arc<Self>) {
+        drop(Hold { session: self.clone(), id: START });
+    }
+}
+
 impl Holds {
+    pub fn keep_start(&mut self) {
+        self.entries.push(Entry { id: START, offset: 0, slack: TAP_SLACK });
+    }
+
     pub fn oldest(&self) -> u64 {
         self.entries.iter().map(|entry| entry.offset).min().unwrap_or(u64::MAX)
     }

@@ -32,11 +32,13 @@ impl Session {
     /// All the output since `mark`.
     pub fn output(&self, raw: bool, mark: u64) -> Result<String> {
         let (eof, recording) = (self.eof(), self.recording());
-        if mark < recording.start() {
+        // More may still be there for a tap, but the answer must not depend on that.
+        let dropped = recording.end().saturating_sub(recording.limit() as u64);
+        if mark < dropped {
             let message = format!(
                 "the recording has dropped the first {} bytes, because it keeps only maxBuffer ({}). \
                  Raise maxBuffer, pass a later mark as `since`, or follow the output with onOutput or log",
-                recording.start(),
+                dropped,
                 recording.limit()
             );
             return Err(Error::new(Kind::Other, message).with_code("ERR_OUTPUT_DROPPED"));
@@ -57,8 +59,14 @@ impl Session {
         view.unconsumed().to_owned()
     }
 
+    /// Whether output has been consumed since the last line was sent, so that no prompt is still owed.
+    pub fn caught_up(&self) -> bool {
+        self.state.lock().caught_up
+    }
+
     pub fn clear_buffer(&self) {
         self.drain();
+        self.state.lock().caught_up = true;
         let recording = self.recording();
         *self.buffer.0.lock() = Some(Arc::new(Mutex::new(View::new(&recording, recording.end(), false))));
     }

@@ -44,15 +44,16 @@ pub(super) struct Haystack<'a> {
 }
 
 impl Haystack<'_> {
-    pub fn earliest(&self, patterns: &[Pattern]) -> Option<Found> {
-        let (mut searched, mut reach) = (self.searched, FIRST_REACH);
+    /// The earliest match that starts by `limit`.
+    pub fn earliest(&self, patterns: &[Pattern], limit: usize) -> Option<Found> {
+        let (mut searched, mut reach) = (self.searched.min(limit), FIRST_REACH);
         loop {
-            let horizon = self.text.ceil_char_boundary(searched + reach);
+            let horizon = self.text.ceil_char_boundary(searched + reach).min(limit);
             let stretch = Self { searched, ..*self };
             let candidates =
                 patterns.iter().enumerate().filter_map(|(index, pattern)| stretch.find(index, pattern, horizon));
             let found = candidates.min_by_key(|found| found.range.start);
-            if found.is_some() || horizon == self.text.len() {
+            if found.is_some() || horizon == limit {
                 return found;
             }
             (searched, reach) = (horizon, reach.saturating_mul(8));
@@ -101,8 +102,8 @@ impl Haystack<'_> {
         let from = back(text, self.searched, self.window).max(text.ceil_char_boundary(usize::from(self.truncated)));
         let edge = text.ceil_char_boundary(horizon.saturating_add(self.window.saturating_mul(4)) + 1);
         let hit = regex.find(&text[..edge], from).filter(|hit| hit.range.start <= horizon)?;
-        // The edge is no real end, so a match that touches it is tried on the whole text.
-        if hit.range.end == edge && edge < text.len() { regex.find(text, hit.range.start) } else { Some(hit) }
+        // The edge is no real end, so the match is tried again on the whole text.
+        if edge < text.len() { regex.find(text, hit.range.start) } else { Some(hit) }
     }
 
     /// The finished lines from the one that holds `from`, each with where the next begins. A carriage return

@@ -6,6 +6,9 @@ use super::holds::{Hold, TAP_SLACK};
 use crate::Session;
 use crate::secrets::{Redactor, Replacement};
 
+/// Redacting more at once would hold up the event loop.
+const PORTION: u64 = 256 * 1024;
+
 pub struct Tap {
     session: Arc<Session>,
     hold: Hold,
@@ -24,16 +27,17 @@ impl Tap {
         Self { session: session.clone(), hold: Hold::new(session, offset, TAP_SLACK), offset, redactor }
     }
 
-    /// What has arrived since the last call. `last` also gives up what was held back as the start of a secret.
-    pub fn take(&mut self, last: bool) -> Vec<u8> {
+    /// A portion or `all` of what has arrived since the last call. `last` also gives up what was held back as the start of a secret.
+    pub fn take(&mut self, all: bool, last: bool) -> Vec<u8> {
         let (bytes, eof) = {
             let state = self.session.state.lock();
-            (state.recording.bytes(self.offset..state.recording.end()), state.eof)
+            let end = state.recording.end().min(if all { u64::MAX } else { self.offset + PORTION });
+            (state.recording.bytes(self.offset..end), state.eof && end == state.recording.end())
         };
         self.offset += bytes.len() as u64;
         self.hold.advance(self.offset);
         match &mut self.redactor {
-            Some(redactor) => redactor.push(&bytes, &self.session.secrets(), last || eof),
+            Some(redactor) => redactor.push(&bytes, &self.session.stream_secrets(), last || eof),
             None => bytes,
         }
     }

@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::decoder::Decoder;
 use crate::recording::Recording;
+use crate::secrets::CONTEXT;
 
 /// How far apart the ways back from text to bytes are.
 const STRIDE: usize = 32 * 1024;
@@ -22,7 +24,11 @@ pub(super) struct View {
     pub truncated: bool,
     pub eof: bool,
     landmarks: VecDeque<Landmark>,
+    pub retired: Retired,
 }
+
+/// The text with its first position, kept for the excerpts that still refer to it when it is dropped.
+pub(super) type Retired = Arc<OnceLock<(u64, String)>>;
 
 struct Landmark {
     position: u64,
@@ -44,6 +50,7 @@ impl View {
             truncated,
             eof: false,
             landmarks: VecDeque::new(),
+            retired: Retired::default(),
         }
     }
 
@@ -84,6 +91,7 @@ impl View {
     /// Goes on from `recording`'s start, after output was dropped before it was decoded.
     pub fn skip_to(&mut self, recording: &Recording) {
         let end = self.end();
+        self.drop_text(self.text.len());
         *self = Self { base: end, consumed: end, ..Self::new(recording, self.offset, self.raw) };
     }
 
@@ -93,13 +101,24 @@ impl View {
             return;
         }
         let cut = self.text.floor_char_boundary(self.text.len() - limit);
-        self.text.drain(..cut);
-        self.base += cut as u64;
+        self.drop_text(cut);
         self.truncated |= self.consumed < self.base;
         self.consumed = self.consumed.max(self.base);
         while self.landmarks.get(1).is_some_and(|next| next.position <= self.base) {
             self.landmarks.pop_front();
         }
+    }
+
+    fn drop_text(&mut self, length: usize) {
+        let kept = self.text[length..].to_owned();
+        let _ = std::mem::take(&mut self.retired).set((self.base, std::mem::replace(&mut self.text, kept)));
+        self.base += length as u64;
+    }
+
+    /// Up to `CONTEXT` bytes before `position`, consumed or not.
+    pub fn context_before(&self, position: u64) -> &str {
+        let earlier = self.slice(self.base..position);
+        &earlier[earlier.floor_char_boundary(earlier.len().saturating_sub(CONTEXT))..]
     }
 
     pub fn consume(&mut self, position: u64) {

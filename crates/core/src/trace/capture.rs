@@ -38,7 +38,7 @@ impl Session {
         Ok(Capture {
             recording: state.recording.clone(),
             journal: state.journal.clone(),
-            secrets: state.secrets.clone(),
+            secrets: state.secrets.given.clone(),
             config: screen.config().clone(),
             anchor: screen.anchor(),
             name: self.name.clone(),

@@ -7,14 +7,7 @@ use glasstty_vt::{Attrs, Frame};
 use crate::Session;
 use crate::journal::Journal;
 use crate::screen::{Blanks, ScreenText};
-use crate::secrets::Secrets;
-
-/// A field that scrolls sideways never shows a long secret whole, so any part of this length is a secret too.
-const TELLING_PART: usize = 12;
-/// A shorter start is masked only at the cursor, since it is as likely to be a word.
-const TELLING_START: usize = 3;
-/// Parts are sought only of this much of a secret's end.
-const MAX_PARTS: usize = 4096;
+use crate::secrets::{Secrets, TELLING_START};
 
 pub(super) struct Typed {
     pub text: String,
@@ -29,7 +22,7 @@ impl Session {
     /// The secrets, with what was entered at password prompts and the parts of what was typed.
     pub fn secrets_for_pictures(&self) -> Secrets {
         let state = self.state.lock();
-        widen(&state.secrets, &state.journal).0
+        widen(&state.secrets.given, &state.journal).0
     }
 }
 
@@ -37,10 +30,7 @@ impl Session {
 pub(super) fn widen(given: &Secrets, journal: &Journal) -> (Secrets, Vec<Typed>) {
     let mut secrets = with_passwords(given, journal);
     let typed = if secrets.is_empty() { Vec::new() } else { find(&secrets, journal) };
-    for secret in &typed {
-        let characters: Vec<char> = secret.text.chars().filter(|character| !character.is_whitespace()).collect();
-        characters.windows(TELLING_PART).rev().take(MAX_PARTS).for_each(|part| secrets.add(&String::from_iter(part)));
-    }
+    typed.iter().for_each(|secret| secrets.add_parts(&secret.text));
     (secrets, typed)
 }
 
