@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::libc;
@@ -37,6 +37,7 @@ impl Exit {
 /// as we might signal by that id, the kernel cannot give it to a stranger.
 pub struct Job {
     pid: Pid,
+    born: Instant,
     ownership: Mutex<Ownership>,
     exit: SetOnce<Exit>,
     ended: OnceCell<()>,
@@ -53,14 +54,20 @@ impl Job {
     /// Must be called inside the runtime.
     pub fn start(command: &Command) -> Result<Arc<Self>, SpawnError> {
         watchdog::ensure_running()?;
-        let pid = command.spawn()?;
+        let (born, pid) = (Instant::now(), command.spawn()?);
         let ownership = Mutex::new(Ownership::Watching(Charge::session(pid)));
         let exited = await_exit(pid).inspect_err(|_| {
             let _ = kill(pid, Signal::SIGKILL);
             let _ = waitpid(pid, None);
         })?;
-        let job =
-            Arc::new(Self { pid, ownership, exit: SetOnce::new(), ended: OnceCell::new(), released: SetOnce::new() });
+        let job = Arc::new(Self {
+            pid,
+            born,
+            ownership,
+            exit: SetOnce::new(),
+            ended: OnceCell::new(),
+            released: SetOnce::new(),
+        });
         tokio::spawn(job.clone().watch(exited));
         Ok(job)
     }
@@ -80,7 +87,7 @@ impl Job {
 
     /// The living processes of the session, and their descendants.
     pub fn members(&self) -> Vec<Process> {
-        self.while_owned(|| tree::with_descendants(tree::session(self.pid))).unwrap_or_default()
+        self.while_owned(|| tree::with_descendants(tree::session(self.pid, Some(self.born)))).unwrap_or_default()
     }
 
     /// Signals the program alone. Does nothing once it has exited.
@@ -106,7 +113,7 @@ impl Job {
             let Ownership::Watching(charge) = std::mem::replace(&mut *ownership, Ownership::Released) else { return };
             *ownership = Ownership::Ending { _charge: charge };
         }
-        let mut teardown = Teardown::new(self.pid, grace);
+        let mut teardown = Teardown::new(self.pid, Some(self.born), grace);
         while let Some(pause) = teardown.step() {
             tokio::select! {
                 _ = self.exit.wait(), if !self.exit.initialized() => {}
@@ -140,7 +147,7 @@ impl Job {
         let mut ownership = self.ownership.lock();
         let watching = matches!(*ownership, Ownership::Watching(_));
         let straggler = watching
-            .then(|| tree::session(self.pid))
+            .then(|| tree::session(self.pid, Some(self.born)))
             .and_then(|members| members.iter().map(|member| member.pid).find(|&pid| pid != self.pid));
         if watching && straggler.is_none() {
             self.release(&mut ownership);

@@ -36,7 +36,7 @@ pub struct Scan {
 impl Scan {
     pub fn take(leader: Pid) -> Self {
         let roots = match os::process(leader) {
-            Some(process) if process.state == State::Hidden => tree::session(leader),
+            Some(process) if process.state == State::Hidden => tree::session(leader, None),
             process => process.into_iter().filter(Process::is_alive).collect(),
         };
         // Each clock is read before the children are, so a fork that the walk misses shows as time used.

@@ -15,6 +15,7 @@ const KILL_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Teardown {
     leader: Pid,
+    born: Option<Instant>,
     /// The part of the session to end, if not all of it.
     part: Option<Offspring>,
     grace: Duration,
@@ -28,10 +29,10 @@ pub struct Teardown {
 }
 
 impl Teardown {
-    pub fn new(leader: Pid, grace: Duration) -> Self {
+    pub fn new(leader: Pid, born: Option<Instant>, grace: Duration) -> Self {
         let now = Instant::now();
         let (members, asked, held) = Default::default();
-        Self { leader, part: None, grace, began: now, grace_began: now, members, asked, held }
+        Self { leader, born, part: None, grace, began: now, grace_began: now, members, asked, held }
     }
 
     /// Spares the rest of the session. `members` are those of `part` that are already known.
@@ -72,12 +73,16 @@ impl Teardown {
     }
 
     fn list_members(&mut self) {
-        let mut roots = tree::session(self.leader);
+        let mut roots = tree::session(self.leader, self.born);
         if let Some(part) = &self.part {
             roots = part.roots(roots);
         }
         let listed: HashSet<_> = roots.iter().map(|root| root.pid).collect();
-        let unlisted = self.members.iter().filter(|old| !listed.contains(&old.pid) && old.state != State::Hidden);
+        // A leader cannot leave its session, so if it is not listed it is dead.
+        let unlisted = self
+            .members
+            .iter()
+            .filter(|old| !listed.contains(&old.pid) && old.pid != self.leader && old.state != State::Hidden);
         let survivor = |old: &Process| os::process(old.pid).filter(|now| now.started == old.started && now.is_alive());
         roots.extend(unlisted.filter_map(survivor));
         self.members = tree::with_descendants(roots);

@@ -1,16 +1,24 @@
 //! Which processes belong to a job.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use nix::unistd::{Pid, getsid};
 
 use crate::os::{self, Process};
 
-/// The living members of the session that `leader` started.
-pub fn session(leader: Pid) -> Vec<Process> {
+/// Pids cannot go all the way round in this time.
+const YOUTH: Duration = Duration::from_millis(100);
+
+/// The living members of the session that `leader` started, at `born` if that is known.
+pub fn session(leader: Pid, born: Option<Instant>) -> Vec<Process> {
     // Each is examined while the listing is still open, so a process that forks and exits hides nothing.
-    let members = os::pids(leader).filter(|&pid| getsid(Some(pid)) == Ok(leader));
-    members.filter_map(os::process).filter(Process::is_alive).collect()
+    let members = |pids: &mut dyn Iterator<Item = Pid>| {
+        pids.filter(|&pid| getsid(Some(pid)) == Ok(leader)).filter_map(os::process).filter(Process::is_alive).collect()
+    };
+    // Listing every process costs as much as a short program's whole exit.
+    let recent = born.filter(|born| born.elapsed() < YOUTH).and_then(|_| os::recent_pids(leader));
+    recent.map_or_else(|| members(&mut os::pids(leader)), |mut recent| members(&mut recent))
 }
 
 /// `roots` and their living descendants, each once.

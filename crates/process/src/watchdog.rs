@@ -6,13 +6,14 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufRead, PipeWriter, Write};
+use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use parking_lot::Mutex;
@@ -21,6 +22,7 @@ use crate::teardown::Teardown;
 use crate::{Command, SpawnError};
 
 const GRACE: Duration = Duration::from_millis(500);
+const GATHER_MS: u8 = 10;
 
 static PROGRAM: OnceLock<String> = OnceLock::new();
 static CLIENT: Mutex<Option<Client>> = Mutex::new(None);
@@ -101,10 +103,21 @@ impl Drop for Charge {
     }
 }
 
+/// Lets messages gather before reading again, so that the host does not pay for a wake-up with each.
+struct Unhurried<Pipe>(Pipe);
+
+impl<Pipe: Read + AsFd> Read for Unhurried<Pipe> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // With no events asked for, only the end of the pipe cuts this short.
+        let _ = poll(&mut [PollFd::new(self.0.as_fd(), PollFlags::empty())], GATHER_MS);
+        self.0.read(buffer)
+    }
+}
+
 /// The watchdog's whole life.
-pub fn serve(host: impl BufRead) {
+pub fn serve(host: impl Read + AsFd) {
     let mut charges = HashSet::new();
-    for message in host.split(0).map_while(Result::ok) {
+    for message in BufReader::new(Unhurried(host)).split(0).map_while(Result::ok) {
         match message.split_first() {
             Some((b'+', charge)) => charges.insert(charge.to_vec()),
             Some((_, charge)) => charges.remove(charge),
@@ -112,7 +125,7 @@ pub fn serve(host: impl BufRead) {
         };
     }
     let leaders = charges.iter().filter_map(|charge| str::from_utf8(charge).ok()?.parse().ok()).filter(|&pid| pid > 1);
-    let mut teardowns: Vec<_> = leaders.map(|pid| Teardown::new(Pid::from_raw(pid), GRACE)).collect();
+    let mut teardowns: Vec<_> = leaders.map(|pid| Teardown::new(Pid::from_raw(pid), None, GRACE)).collect();
     while !teardowns.is_empty() {
         teardowns.retain_mut(|teardown| teardown.step().is_some());
         std::thread::sleep(Duration::from_millis(10));

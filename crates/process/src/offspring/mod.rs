@@ -102,7 +102,7 @@ impl Frozen {
         {
             let _ = kill(copy.pid, Signal::SIGKILL);
         }
-        let mut teardown = Teardown::new(self.offspring.shell, grace).only(self.offspring, self.members);
+        let mut teardown = Teardown::new(self.offspring.shell, None, grace).only(self.offspring, self.members);
         while let Some(pause) = teardown.step() {
             tokio::time::sleep(pause).await;
         }

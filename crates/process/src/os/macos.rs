@@ -107,6 +107,11 @@ pub fn pids(_ancestor: Pid) -> impl Iterator<Item = Pid> {
     list_pids(|buffer, size| unsafe { libc::proc_listallpids(buffer, size) }).into_iter()
 }
 
+/// macOS does not say which pid is the latest.
+pub fn recent_pids(_first: Pid) -> Option<std::iter::Empty<Pid>> {
+    None
+}
+
 pub fn children(parent: &Process) -> Vec<Pid> {
     // SAFETY: `list_pids` passes a buffer with its size.
     list_pids(|buffer, size| unsafe { libc::proc_listchildpids(parent.pid.as_raw(), buffer, size) })

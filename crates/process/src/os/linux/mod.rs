@@ -17,7 +17,7 @@ use tokio::io::unix::AsyncFd;
 
 use crate::channel::register;
 pub use polling::polls_terminal;
-pub use procfs::{children, command_line, cpu_time, other_thread_runs, pids, process};
+pub use procfs::{children, command_line, cpu_time, other_thread_runs, pids, process, recent_pids};
 
 /// The most bytes that line mode keeps of one line, without its end.
 pub const MAX_LINE: usize = 4095;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -26,11 +27,34 @@ pub fn pids(ancestor: Pid) -> Box<dyn Iterator<Item = Pid>> {
             let (first, latest) =
                 (ancestor.as_raw(), thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(HIGHEST_PID));
             let (before_wrap, after_wrap) = if latest >= first { (latest, 1) } else { (HIGHEST_PID, latest) };
-            // Only a process has a CPU clock under its id, which leaves threads out.
             let candidates = (first..=before_wrap).chain(2..=after_wrap).map(Pid::from_raw);
-            Box::new(candidates.filter(|&pid| clock_getcpuclockid(pid).is_ok()))
+            Box::new(candidates.filter(is_process))
         }
     }
+}
+
+/// The pids from `first` to the latest, if those are few. It includes any that are handed out meanwhile.
+pub fn recent_pids(first: Pid) -> Option<impl Iterator<Item = Pid>> {
+    const FEW: i32 = 256;
+    let counter = File::open("/proc/sys/kernel/ns_last_pid").ok()?;
+    let latest = move || {
+        let mut digits = [0; 16];
+        let length = counter.read_at(&mut digits, 0).ok()?;
+        str::from_utf8(&digits[..length]).ok()?.trim().parse::<i32>().ok()
+    };
+    let mut last = latest().filter(|last| (0..FEW).contains(&(last - first.as_raw())))?;
+    let issued = (first.as_raw()..first.as_raw() + 2 * FEW).take_while(move |&pid| {
+        if pid > last {
+            last = latest().unwrap_or(last);
+        }
+        pid <= last
+    });
+    Some(issued.map(Pid::from_raw).filter(is_process))
+}
+
+/// Only a process has a CPU clock under its id; a thread has none.
+fn is_process(pid: &Pid) -> bool {
+    clock_getcpuclockid(*pid).is_ok()
 }
 
 pub fn process(pid: Pid) -> Option<Process> {
