@@ -1,3 +1,4 @@
+import { transcode } from 'node:buffer';
 import type * as api from '../index';
 import * as check from './checks';
 import { guarded } from './errors';
@@ -10,6 +11,14 @@ const emulatorOptions = check.object(options.SCREEN);
 const SLICE = 32 * 1024;
 
 let scratch: Buffer | undefined;
+
+/** Encoding into one small buffer stays in the cache. V8's own encoder takes half as long as the emulator on CJK. */
+function encode(text: string): [bytes: Buffer, length: number] {
+  scratch ??= Buffer.allocUnsafe(3 * (SLICE + 1));
+  if (text.length < 1024 || process.versions.bun) return [scratch, scratch.write(text)];
+  const bytes = transcode(scratch.subarray(0, scratch.write(text.toWellFormed(), 'utf16le')), 'utf16le', 'utf8');
+  return [bytes, bytes.length];
+}
 
 class OwnScreen extends Screen {
   override current(): this {
@@ -34,13 +43,11 @@ export class Emulator extends Terminal implements api.Emulator {
     const checked = check.bytes(data, 'data');
     guarded(() => {
       if (typeof checked !== 'string') return view.write(checked, checked.length);
-      // Encoding into one small buffer stays in the cache, and allocates nothing.
-      scratch ??= Buffer.allocUnsafe(3 * (SLICE + 1));
       for (let start = 0; start < checked.length; start += SLICE) {
         const slice = this.#half + checked.slice(start, start + SLICE);
         const whole = slice.length - Number((slice.charCodeAt(slice.length - 1) & 0xfc00) === 0xd800);
         this.#half = slice.slice(whole);
-        view.write(scratch, scratch.write(slice.slice(0, whole)));
+        view.write(...encode(slice.slice(0, whole)));
       }
     });
   }

@@ -1,4 +1,5 @@
 // A name, a menu and a list of checkboxes, from the first key to the result.
+import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { launchTerminal } from 'tuistory';
 import { EXPECTED, fill, KEYS_AFTER_NAME } from '../../test/fixtures/forms/answers.mjs';
@@ -7,6 +8,8 @@ import { compare } from '../measure.mjs';
 
 async function timed(app, answer) {
   await app.waitForText('Name:');
+  // tuistory loses a first key that comes with Ink's first frame.
+  await delay(200);
   const started = performance.now();
   await answer();
   await app.waitForText(EXPECTED);

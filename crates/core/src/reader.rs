@@ -12,8 +12,8 @@ use crate::session::{Phase, State};
 use crate::{Error, Session};
 
 const READ_SIZE: usize = 64 * 1024;
-/// What one session may read before it lets others run.
-const TURN: usize = 64 * 1024;
+/// How long one session may read before it lets others run.
+const TURN: Duration = Duration::from_micros(500);
 /// More than any pipe or pty holds, so only a background job that keeps writing reaches it.
 const FINAL_DRAIN: usize = 1024 * 1024 + READ_SIZE;
 /// The end of a pipe comes a moment before the exit that caused it.
@@ -42,7 +42,7 @@ impl Session {
         loop {
             self.room().await;
             let Ok(mut ready) = source.readable().await else { break };
-            match self.read_up_to(TURN) {
+            match self.read_for(TURN) {
                 Drained::Dry => ready.clear_ready(),
                 Drained::More => tokio::task::yield_now().await,
                 // After a hang-up, a program that still runs can open its terminal again.
@@ -60,7 +60,7 @@ impl Session {
 
     /// Reads what has arrived, unless a tap is too far behind.
     pub(crate) fn drain(&self) -> Drained {
-        if self.is_behind() { Drained::Dry } else { self.read_up_to(TURN) }
+        if self.is_behind() { Drained::Dry } else { self.read_for(TURN) }
     }
 
     /// Reads for a moment after input, and says whether anything has changed since `version`. A small program
@@ -68,7 +68,7 @@ impl Session {
     pub fn catch_answer(&self, version: u64) -> bool {
         let sent = self.state.lock().rhythm.last_input().filter(|_| self.job.is_some());
         while sent.is_some_and(|sent| sent.elapsed() < PROMPT_ANSWER) {
-            self.read_up_to(1);
+            self.read_for(Duration::ZERO);
             if self.state.lock().version != version {
                 return true;
             }
@@ -79,16 +79,22 @@ impl Session {
 
     /// Reads all that a program that has exited can have written.
     pub(crate) fn drain_all(&self) -> Drained {
-        self.read_up_to(FINAL_DRAIN)
+        self.read_while(|total| total < FINAL_DRAIN)
     }
 
-    fn read_up_to(&self, budget: usize) -> Drained {
+    fn read_for(&self, time: Duration) -> Drained {
+        let started = Instant::now();
+        self.read_while(|total| total == 0 || started.elapsed() < time)
+    }
+
+    /// `more` is told how many bytes have been read.
+    fn read_while(&self, more: impl Fn(usize) -> bool) -> Drained {
         thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_SIZE]));
         let mut source = self.source.lock();
         let Some(channel) = &*source else { return Drained::Ended };
         let read = |buffer: &mut Vec<u8>| {
             let mut total = 0;
-            while total < budget {
+            while more(total) {
                 match channel.try_read(buffer).map_err(|error| error.to_string())? {
                     None => return Ok(Drained::Dry),
                     Some(0) => return Ok(Drained::Ended),

@@ -1,46 +1,48 @@
 //! The threads that all sessions share, and the clock that fake timers cannot touch.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use glasstty_process::SpawnError;
 use parking_lot::Mutex;
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Builder;
+pub use tokio::runtime::Runtime;
 use tokio::sync::SetOnce;
 
 use crate::{Error, Result};
 
-/// A flood keeps one worker busy, so there are always two.
-const WORKERS: std::ops::RangeInclusive<usize> = 2..=4;
+/// A flood keeps one thread busy, so there are always two.
+const THREADS: std::ops::RangeInclusive<usize> = 2..=4;
 /// Longer than any wait, and short enough to add to an `Instant`.
 const FOR_EVER: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// Starts the threads on first use. A failure is not remembered, so a later call can succeed.
-pub fn get() -> Result<&'static Runtime> {
-    static RUNTIME: OnceLock<Runtime> = OnceLock::new();
-    static STARTING: Mutex<()> = Mutex::new(());
-    if let Some(runtime) = RUNTIME.get() {
-        return Ok(runtime);
-    }
-    let _starting = STARTING.lock();
-    if RUNTIME.get().is_none() {
-        let workers =
-            std::thread::available_parallelism().map_or(0, usize::from).clamp(*WORKERS.start(), *WORKERS.end());
+/// The least busy of a few runtimes, each with one thread. A session keeps to one, since waking a second thread to
+/// share a small task costs more than the task.
+///
+/// They start on first use. A failure is not remembered, so a later call can succeed.
+pub fn least_busy() -> Result<&'static Runtime> {
+    static RUNTIMES: Mutex<Vec<&'static Runtime>> = Mutex::new(Vec::new());
+    static WANTED: LazyLock<usize> = LazyLock::new(|| {
+        std::thread::available_parallelism().map_or(0, usize::from).clamp(*THREADS.start(), *THREADS.end())
+    });
+    let mut runtimes = RUNTIMES.lock();
+    while runtimes.len() < *WANTED {
         let build = || {
             Builder::new_multi_thread()
-                .worker_threads(workers)
-                .max_blocking_threads(workers)
+                .worker_threads(1)
+                .max_blocking_threads(2)
                 .thread_name("glasstty")
                 .enable_all()
                 .build()
         };
         // tokio panics when it cannot start a thread.
         let built = std::panic::catch_unwind(build).unwrap_or(Err(glasstty_process::Errno::EAGAIN.into()));
-        let _ = RUNTIME.set(built.map_err(|cause| Error::spawn("glasstty's threads", &SpawnError::from(cause)))?);
+        let runtime = built.map_err(|cause| Error::spawn("glasstty's threads", &SpawnError::from(cause)))?;
+        runtimes.push(Box::leak(Box::new(runtime)));
     }
-    get()
+    Ok(runtimes.iter().min_by_key(|runtime| runtime.metrics().num_alive_tasks()).expect("there are at least two"))
 }
 
 /// Runs heavy work where it delays neither JavaScript nor any reader.

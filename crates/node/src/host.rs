@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use glasstty_core::runtime::{self, Latch};
+use glasstty_core::runtime::{self, Latch, Runtime};
 use glasstty_core::{Error, Kind, watchdog};
 use napi::bindgen_prelude::{FnArgs, Function, ToNapiValue};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
@@ -48,7 +48,11 @@ struct Shared {
 
 #[napi]
 #[derive(Clone)]
-pub struct Host(Arc<Shared>);
+pub struct Host {
+    shared: Arc<Shared>,
+    /// Where its tasks run, if they belong to a session.
+    runtime: Option<&'static Runtime>,
+}
 
 #[napi]
 impl Host {
@@ -69,14 +73,14 @@ impl Host {
             shared.aborts.lock().values().for_each(Latch::set);
             shared.gone.set();
         })?;
-        Ok(Self(shared))
+        Ok(Self { shared, runtime: None })
     }
 
     /// Keeps the event loop alive, or lets it end.
     #[napi(catch_unwind)]
     #[allow(deprecated, reason = "the advised replacement, cloning, cannot make a weak callback strong")]
     pub fn hold(&self, env: &Env, held: bool) -> Result<()> {
-        self.0
+        self.shared
             .callback
             .lock()
             .as_mut()
@@ -85,7 +89,7 @@ impl Host {
 
     #[napi(catch_unwind)]
     pub fn abort(&self, ticket: u32) {
-        self.0.aborts.lock().get(&ticket).inspect(|abort| abort.set());
+        self.shared.aborts.lock().get(&ticket).inspect(|abort| abort.set());
     }
 
     /// Completes in the next event-loop task.
@@ -114,9 +118,18 @@ impl Host {
 }
 
 impl Host {
+    /// A host for a new session, all of whose tasks then share a thread.
+    pub fn pinned(&self) -> Result<Self> {
+        Ok(Self { shared: self.shared.clone(), runtime: Some(self.runtime()?) })
+    }
+
+    fn runtime(&self) -> Result<&'static Runtime> {
+        self.runtime.map_or_else(runtime::least_busy, Ok).map_err(throw)
+    }
+
     /// Set when the JavaScript thread ends.
     pub fn gone(&self) -> Latch {
-        self.0.gone.clone()
+        self.shared.gone.clone()
     }
 
     /// Runs a task that an abort simply drops.
@@ -154,11 +167,11 @@ impl Host {
         if self.start(ticket, task)?.is_none() {
             return Ok(false);
         }
-        if self.0.last_yield.lock().elapsed() < LONGEST_RUN {
+        if self.shared.last_yield.lock().elapsed() < LONGEST_RUN {
             return Ok(true);
         }
         // By way of another thread, since Node handles a callback from this one before any timer.
-        *self.0.last_yield.lock() = Instant::now();
+        *self.shared.last_yield.lock() = Instant::now();
         self.run(ticket, tokio::task::yield_now().map(Ok)).map(|()| false)
     }
 
@@ -169,7 +182,7 @@ impl Host {
         ticket: u32,
         task: impl FnOnce(Latch) -> F,
     ) -> Result<Option<T>> {
-        let runtime = runtime::get().map_err(throw)?;
+        let runtime = self.runtime()?;
         let _inside = runtime.enter();
         let abort = Latch::default();
         let guarded = AssertUnwindSafe(task(abort.clone())).catch_unwind();
@@ -179,9 +192,9 @@ impl Host {
             Some(failure) => self.deliver(ticket, failure),
             None => {
                 let host = self.clone();
-                self.0.aborts.lock().insert(ticket, abort);
+                self.shared.aborts.lock().insert(ticket, abort);
                 runtime.spawn(task.map(move |result| {
-                    host.0.aborts.lock().remove(&ticket);
+                    host.shared.aborts.lock().remove(&ticket);
                     host.deliver(ticket, result);
                 }));
             }
@@ -192,7 +205,7 @@ impl Host {
     fn deliver<T: ToNapiValue + Send + 'static>(&self, ticket: u32, result: glasstty_core::Result<T>) {
         let (error, value) =
             result.map_or_else(|error| (Some(to_json(&error)), Value::new(())), |value| (None, Value::new(value)));
-        if let Some(callback) = &*self.0.callback.lock() {
+        if let Some(callback) = &*self.shared.callback.lock() {
             callback.call((ticket, error, value).into(), ThreadsafeFunctionCallMode::NonBlocking);
         }
     }

@@ -32,8 +32,8 @@ impl ObjectFinalize for Session {
 /// Gives the session, followed by its stderr if that is separate.
 #[napi(catch_unwind)]
 pub fn open_program(host: &Host, ticket: u32, options: String) -> Result<()> {
-    let (options, owner) = (from_json(&options)?, host.clone());
-    host.run_with_abort(ticket, |_| async move {
+    let (options, owner) = (from_json(&options)?, host.pinned()?);
+    owner.clone().run_with_abort(ticket, |_| async move {
         // Starting a program waits for its exec, which JavaScript's thread must not do.
         tokio::task::yield_now().await;
         let opened = program::open(options, owner.gone())?;
@@ -47,7 +47,7 @@ pub fn open_program(host: &Host, ticket: u32, options: String) -> Result<()> {
 
 #[napi(catch_unwind)]
 pub fn open_stream(host: &Host, name: String, options: String) -> Result<Session> {
-    Ok(Session::new(core::Session::over_stream(name, &from_json(&options)?), host))
+    Ok(Session::new(core::Session::over_stream(name, &from_json(&options)?), &host.pinned()?))
 }
 
 impl Session {

@@ -21,8 +21,8 @@ pub struct Shell {
 
 #[napi(catch_unwind)]
 pub fn open_shell(host: &Host, ticket: u32, options: String, timeout: f64) -> Result<()> {
-    let (options, owner) = (from_json(&options)?, host.clone());
-    host.run_with_abort(ticket, |abort| async move {
+    let (options, owner) = (from_json(&options)?, host.pinned()?);
+    owner.clone().run_with_abort(ticket, |abort| async move {
         // Starting a program waits for its exec, which JavaScript's thread must not do.
         tokio::task::yield_now().await;
         Ok(Shell { core: core::Shell::open(options, owner.gone(), millis(timeout), abort).await?, host: owner })
