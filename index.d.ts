@@ -809,6 +809,8 @@ export interface Shell extends AsyncDisposable {
   submit(command: Command, options?: RunOptions): CommandHandle;
   /** Ends the command, the shell and its background jobs. Rejects if a mock has steps left. */
   close(options?: WaitOptions): Promise<void>;
+  /** Its back end, pid and state. */
+  toJSON(): object;
 }
 
 /** What `run` and `submit` take. */
@@ -854,6 +856,8 @@ export interface CommandResult {
   readonly stdout: Capture;
   /** Its stderr. */
   readonly stderr: Capture;
+  /** With long data shortened and secrets hidden. */
+  toJSON(): object;
 }
 
 /** What was kept of one stream. It holds the real text, secrets included. */
@@ -876,6 +880,8 @@ export interface Capture {
   readonly mayHaveUnread: boolean;
   /** The file, if `capture.directory` is set. */
   readonly path?: string;
+  /** With the tail shortened and secrets hidden. */
+  toJSON(): object;
 }
 
 /** A command that was run with `check` exited with a code other than 0. `ERR_COMMAND_FAILED`. */

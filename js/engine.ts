@@ -60,6 +60,7 @@ interface Report {
   screen: string | null;
   before: string;
   exit: api.ExitStatus | null;
+  fault: string | null;
 }
 
 let lastId = 0;
@@ -71,7 +72,7 @@ export class Engine {
   /** Where the latest calls were made, by their numbers. */
   readonly sites = new Map<number, Error>();
   /** Saves a trace of a failure, and gives its path. */
-  traceFailure?: () => Promise<string | undefined>;
+  traceFailure?: (site: Error) => Promise<string | undefined>;
   /** Whether the last call failed with a report, which a runner then need not print again. */
   reportedLast = false;
   #outerSite: Error | undefined;
@@ -208,11 +209,12 @@ export class Engine {
     // An exit may cancel thousands of queued keys, and one report serves for all.
     const repetitive = cancelledInput && this.pending.size > MAX_REPORTS;
     if (error instanceof GlassttyError && !(error instanceof AbortError) && !repetitive) {
-      const { details, screen, before, exit } = this.report(action);
+      const { details, screen, before, exit, fault } = this.report(action);
+      if (fault !== null) error.cause = fault;
       Object.assign(error, { screen: screen ?? undefined, before, exit: exit ?? undefined });
       error.message += `\n\n${details}`;
       this.reportedLast = true;
-      const trace = cancelledInput ? undefined : await this.traceFailure?.();
+      const trace = cancelledInput ? undefined : await this.traceFailure?.(action.site);
       if (trace) error.message += `\nTrace: ${(error.trace = trace)}`;
     }
     return relocate(error, action.site);

@@ -18,6 +18,8 @@ export interface Addon {
   keySpellings(name: string): string[] | null;
   passOutputUnchanged(): void;
   openProgram(host: Host, ticket: Ticket, options: string): void;
+  openShell(host: Host, ticket: Ticket, options: string, timeout: number): void;
+  convertCast(host: Host, ticket: Ticket, name: string, cast: Uint8Array, format: string): void;
   openStream(host: Host, name: string, options: string): Session;
 }
 
@@ -80,6 +82,9 @@ export interface Session {
   idle(ticket: Ticket, quiet: number, timeout: number): void;
   snapshot(ticket: Ticket, options: string, quiet: number | undefined, timeout: number): void;
   sighting(query: string, mark: number): object;
+  screenshot(ticket: Ticket, view: View, format: string): void;
+  trace(ticket: Ticket, sites: string, format: string): void;
+  recordedTest(ticket: Ticket, options: string): void;
   searchPast(ticket: Ticket, sighting: object): void;
 }
 
@@ -116,8 +121,32 @@ export interface View {
   find(query: string, limit: number): string;
   only(query: string): string;
   toAnsi(): string;
+  toSvg(session?: Session): string;
   redactedText(session?: Session): string;
 }
+
+export interface Shell {
+  state(): string;
+  capabilities(): string;
+  pid(): number | null;
+  redact(text: string): string;
+  addSecret(secret: string): void;
+  submit(options: string, data?: string | Uint8Array): Run;
+  close(ticket: Ticket): void;
+}
+
+export interface Run {
+  title(): string;
+  session(): Session;
+  stop(aborted: boolean): void;
+  dequeued(ticket: Ticket): void;
+  outcome(ticket: Ticket): void;
+  events(ticket: Ticket, seen: number): void;
+  closeStdin(ticket: Ticket): void;
+}
+
+export type Outcome = [json: string, stdout: Buffer | null, stderr: Buffer | null];
+export type Chunk = [isStderr: boolean, data: Buffer];
 
 let loaded: { addon: Addon; watchdog: string } | undefined;
 

@@ -4,25 +4,10 @@ import { basename, dirname, extname, isAbsolute, relative, resolve } from 'node:
 import { fileURLToPath } from 'node:url';
 import * as check from './checks';
 import type { Engine } from './engine';
-import { callerFrames, guarded, located, ours, TimeoutError } from './errors';
+import { callerFrames, guarded, located } from './errors';
 import type { Ticket } from './native';
-import { now, race, task } from './tasks';
+import { task, withTimeout } from './tasks';
 import type { Screen } from './terminal';
-
-/** What crates/node/src/pictures.rs adds. A format is a file's extension. */
-declare module './native' {
-  interface Addon {
-    convertCast(host: Host, ticket: Ticket, name: string, cast: Uint8Array, format: string): void;
-  }
-  interface Session {
-    screenshot(ticket: Ticket, view: View, format: string): void;
-    trace(ticket: Ticket, sites: string, format: string): void;
-    recordedTest(ticket: Ticket, options: string): void;
-  }
-  interface View {
-    toSvg(session?: Session): string;
-  }
-}
 
 export const PICTURES = ['png', 'svg'];
 export const TRACES = ['html', 'cast'];
@@ -47,12 +32,15 @@ export function saveTrace(engine: Engine, path: unknown, options: unknown): Prom
 }
 
 /** Saves a trace of a failure if a directory is set, and gives its path. */
-export async function traceFailure(engine: Engine, given: string | undefined): Promise<string | undefined> {
+export async function traceFailure(
+  engine: Engine,
+  given: string | undefined,
+  site: Error,
+): Promise<string | undefined> {
   const directory = given ?? process.env.GLASSTTY_TRACE_DIR;
   if (!directory) return undefined;
   try {
-    const site = [...engine.sites.values()].at(-1);
-    const test = basename((site && placeOf(site)) ?? 'trace').replace(/[^\w.-]+/g, '-');
+    const test = basename(placeOf(site) ?? 'trace').replace(/[^\w.-]+/g, '-');
     // The program's pid keeps apart the traces of a runner's workers.
     const path = resolve(directory, `${test}-${engine.native.pid()}-${++failures}.html`);
     await saveTrace(engine, path, undefined);
@@ -77,13 +65,11 @@ export function save(
   make: (ticket: Ticket, format: string) => void,
 ): Promise<void> {
   return located(async () => {
-    const { timeout = Infinity, signal } = check.waitOptions(options, 'options');
+    const { timeout, signal } = check.waitOptions(options, 'options');
     const path = resolve(check.path(given, 'path'));
     const format = formatOf(path, formats);
     const making = task<Uint8Array>((ticket) => make(ticket, format), { signal });
-    const made = await race(making, now() + timeout);
-    if (!made) throw ours(new TimeoutError(`timed out after ${timeout} ms making ${path}`));
-    await writeWithFolders(path, made.value);
+    await writeWithFolders(path, await withTimeout(making, { timeout }, `making ${path}`));
   });
 }
 

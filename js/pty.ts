@@ -9,7 +9,7 @@ import * as options from './options';
 import { saveTrace, screenshot, traceFailure } from './pictures';
 import { launch, Program } from './program';
 import { needle, Query, show, TEXT, textOptions, toGroups } from './query';
-import { race, task } from './tasks';
+import { race, task, withTimeout } from './tasks';
 import { LiveScreen, Screen, Terminal } from './terminal';
 
 /** Where a pty keeps what locators and matchers need. */
@@ -86,7 +86,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     super(session, settings);
     this.#screen = new LiveScreen(session.view(), session);
     this.#term = new Terminal(this.#screen);
-    this[ENGINE].traceFailure = () => traceFailure(this[ENGINE], settings.traceDir);
+    this[ENGINE].traceFailure = (site) => traceFailure(this[ENGINE], settings.traceDir, site);
   }
 
   get term(): api.Terminal {
@@ -231,11 +231,11 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
   frames(given?: api.WaitOptions & api.SinceOption & { last?: number }): Promise<api.Terminal[]> {
     const engine = this[ENGINE];
     return engine.act('frames', async () => {
-      const { since, last = 1000, signal } = framesOptions(given, 'options');
-      const views = await task<View[]>((ticket) => engine.native.frames(ticket, engine.offsetOf(since), last), {
+      const { since, last = 1000, timeout, signal } = framesOptions(given, 'options');
+      const replay = task<View[]>((ticket) => engine.native.frames(ticket, engine.offsetOf(since), last), {
         signal,
       });
-      return views.map((view) => this.#fixed(view));
+      return (await withTimeout(replay, { timeout }, 'replaying the output')).map((view) => this.#fixed(view));
     });
   }
 

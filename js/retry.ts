@@ -53,14 +53,12 @@ export function retry<T>(attempt: (attempt: number) => T | PromiseLike<T>, optio
 }
 
 function isTransient(error: unknown): boolean {
-  const { code, before, screen, message } = (error ?? {}) as Partial<api.GlassttyError>;
+  const { code, before, screen, message, cause } = (error ?? {}) as Partial<api.GlassttyError & Error>;
   if (error instanceof SpawnError) return code === 'EAGAIN';
   // Our own messages also quote what was waited for, which may well be "Permission denied".
   const said = String(before === undefined ? message : `${before}\n${screen ?? ''}`);
-  const readerFailed =
-    before !== undefined && TRANSIENT_OUTPUT.test(/the reader failed: .*/.exec(message ?? '')?.[0] ?? '');
   return (
     !PERMANENT_OUTPUT.test(said) &&
-    (TRANSIENT_CODES.includes(code ?? '') || TRANSIENT_OUTPUT.test(said) || readerFailed)
+    (TRANSIENT_CODES.includes(code ?? '') || TRANSIENT_OUTPUT.test(`${said}\n${String(cause)}`))
   );
 }

@@ -2,15 +2,15 @@ import type { inspect, InspectOptionsStylized } from 'node:util';
 import type * as api from '../index';
 import * as check from './checks';
 import { runDialog, runScript } from './dialog';
-import './dispose';
 import { Engine, ENGINE } from './engine';
-import { guarded, located, ours, TimeoutError } from './errors';
+import { guarded, located } from './errors';
 import * as expect from './expect';
 import { interact } from './interact';
 import type * as native from './native';
 import type { SessionSettings } from './options';
 import { register, unregister, type Open } from './registry';
-import { now, race, task } from './tasks';
+import { INSPECT } from './symbols';
+import { task, withTimeout } from './tasks';
 
 const since = (value: unknown) => value;
 const pasteOptions = check.object({ ...check.WAIT, bracketed: check.boolean });
@@ -191,12 +191,8 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
 
   close(options?: api.CloseOptions): Promise<void> {
     return located(async () => {
-      const { grace, quit, timeout = Infinity, signal } = closeOptions(options, 'options');
-      const closing = (this.#closing ??= this.#close(grace, quit));
-      if (timeout === Infinity && !signal) return closing;
-      if (!(await race(closing, now() + timeout, signal))) {
-        throw ours(new TimeoutError(`close: timed out after ${timeout} ms; the closing goes on`));
-      }
+      const { grace, quit, ...wait } = closeOptions(options, 'options');
+      return withTimeout((this.#closing ??= this.#close(grace, quit)), wait, 'closing, which goes on');
     });
   }
 
@@ -204,11 +200,7 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
     return this.close();
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](
-    _depth: number,
-    options: InspectOptionsStylized,
-    format: typeof inspect,
-  ): string {
+  [INSPECT](_depth: number, options: InspectOptionsStylized, format: typeof inspect): string {
     return `${this.constructor.name} ${format(this.summary(), options)}`;
   }
 

@@ -1,5 +1,6 @@
 // Native tasks as promises. Nothing here uses JavaScript's timers, so fake timers change nothing.
-import { AbortError, fromNative, guarded, ours } from './errors';
+import type { WaitOptions } from '../index';
+import { AbortError, fromNative, guarded, ours, TimeoutError } from './errors';
 import { addon, watchdogPath, type Host, type Ticket } from './native';
 
 export interface TaskOptions {
@@ -79,6 +80,18 @@ export async function race<T>(
   } finally {
     host().abort(timer);
   }
+}
+
+/** Stops waiting for `promise` at the timeout, which is none by default. `what` completes the message. */
+export async function withTimeout<T>(
+  promise: Promise<T>,
+  { timeout = Infinity, signal }: WaitOptions,
+  what: string,
+): Promise<T> {
+  if (timeout === Infinity && !signal) return promise;
+  const settled = await race(promise, now() + timeout, signal);
+  if (settled) return settled.value;
+  throw ours(new TimeoutError(`timed out after ${timeout} ms ${what}`));
 }
 
 function deliver(ticket: Ticket, failure: string | null, value: unknown): void {

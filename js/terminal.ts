@@ -5,6 +5,7 @@ import { guarded } from './errors';
 import type * as native from './native';
 import { toSvg } from './pictures';
 import { Query, textOptions, type Found } from './query';
+import { INSPECT } from './symbols';
 import { endTurnSoon, turn } from './tasks';
 
 type Info = Pick<
@@ -190,11 +191,7 @@ export class Terminal implements api.Terminal {
     return toSvg(this.#screen.current());
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](
-    _depth: number,
-    options: InspectOptionsStylized,
-    format: typeof inspect,
-  ): string {
+  [INSPECT](_depth: number, options: InspectOptionsStylized, format: typeof inspect): string {
     const { cols, rows, cursor } = this;
     return `Terminal ${format({ cols, rows, cursor, text: this.#view.redactedText(this.#screen.session).split('\n') }, options)}`;
   }

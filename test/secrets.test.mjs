@@ -135,3 +135,12 @@ test('a secret is hidden from a prompt that repaints for each key', async (t) =>
   stop();
   assertHidden((await produced(app)) + readFileSync(join(t.dir, 'log'), 'utf8'));
 });
+
+test('a long secret is hidden in a field that scrolls sideways', async () => {
+  const secret = 'tok_0123456789abcdefghijklmnopqrstuvwxyz';
+  const field = `let text = ''; process.stdin.setRawMode(true).on('data', (key) => process.stdout.write('\\r' + (text += key).slice(-20)))`;
+  const app = await openPty(node, ['-e', field], { secrets: [secret] });
+  await app.type(secret);
+  assert.equal(await app.snapshot(), '[redacted]');
+  assert.equal((await failure(app.waitForText('absent', { timeout: 0 }))).screen, '*'.repeat(20));
+});

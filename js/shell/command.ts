@@ -4,8 +4,6 @@ import * as check from '../checks';
 
 export type Redact = (text: string) => string;
 
-export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
-
 const SHOWN_LENGTH = 200;
 const script = check.object({ script: check.string });
 

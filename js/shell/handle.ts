@@ -1,12 +1,12 @@
 import type * as api from '../../index';
 import * as check from '../checks';
 import { ENGINE } from '../engine';
-import { InputError, located, ours, TimeoutError } from '../errors';
+import { InputError, located, ours } from '../errors';
 import type { SessionSettings } from '../options';
 import { Session } from '../session';
-import { now, race, task } from '../tasks';
+import { task, withTimeout } from '../tasks';
 import { shown } from './command';
-import type * as native from './native';
+import type * as native from '../native';
 import { conclude, hasFailed, outcomeOf, type Submission } from './result';
 
 export class CommandHandle extends Session implements api.CommandHandle {
@@ -78,10 +78,11 @@ export class CommandHandle extends Session implements api.CommandHandle {
   }
 
   async #await<T>(name: string, promise: Promise<T>, options: unknown): Promise<T> {
-    const { timeout = Infinity, signal } = check.waitOptions(options, 'options');
-    const settled = await race(promise, now() + timeout, signal);
-    if (settled) return settled.value;
-    throw ours(new TimeoutError(`${name}: timed out after ${timeout} ms waiting for ${this.#submission.run.title()}`));
+    return withTimeout(
+      promise,
+      check.waitOptions(options, 'options'),
+      `in ${name}, waiting for ${this.#submission.run.title()}`,
+    );
   }
 
   async #conclude(plan: readonly api.Step[] | undefined): Promise<api.CommandResult> {

@@ -3,8 +3,9 @@ import type { inspect, InspectOptions } from 'node:util';
 import type * as api from '../../index';
 import { AbortError, fromNative, GlassttyError, ours, ShellError } from '../errors';
 import { task } from '../tasks';
-import { INSPECT, mapText, shown, type Redact } from './command';
-import type * as native from './native';
+import { INSPECT } from '../symbols';
+import { mapText, shown, type Redact } from './command';
+import type * as native from '../native';
 
 export class CommandError extends GlassttyError implements api.CommandError {
   protected static override readonly code = 'ERR_COMMAND_FAILED';

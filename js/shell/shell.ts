@@ -1,16 +1,16 @@
 import type * as api from '../../index';
 import * as check from '../checks';
 import { step } from '../dialog';
-import '../dispose';
-import { guarded, located, ours, ShellError, TimeoutError } from '../errors';
+import '../symbols';
+import { guarded, located, ours, ShellError } from '../errors';
 import { LAUNCH, nativeEnv, nativeSession, SESSION, SESSION_DEFAULTS } from '../options';
 import { needle } from '../query';
 import { register, unregister, whileOpening, type Open } from '../registry';
-import { host, now, race, task } from '../tasks';
+import { host, task, withTimeout } from '../tasks';
 import { command as checkCommand, nativeCommand } from './command';
 import { CommandHandle } from './handle';
 import { scenarioOf } from './mock';
-import { shellAddon, type Shell as NativeShell } from './native';
+import { addon, type Shell as NativeShell } from '../native';
 import { conclude, outcomeOf, Printable, type Submission } from './result';
 
 const MAX_TAIL = 256 * 1024 * 1024;
@@ -28,8 +28,13 @@ const shellOptions = check.object({
 });
 
 function stdin(value: unknown, name: string): { manual?: true; plan?: api.Step[]; data?: string | Uint8Array } {
-  if (typeof value === 'string')
-    return check.oneOf('closed', 'manual')(value, name) === 'manual' ? { manual: true } : {};
+  if (typeof value === 'string') {
+    // Any other text was probably meant as data, and may be a password.
+    const mode = value.toLowerCase();
+    if (mode !== 'closed' && mode !== 'manual')
+      check.refuse(name, `"closed", "manual", { data } or a list of steps`, value);
+    return mode === 'manual' ? { manual: true } : {};
+  }
   if (Array.isArray(value)) return { manual: true, plan: check.arrayOf(step)(value, name) };
   return { data: check.bytes(check.object({ data: check.bytes })(value, name).data, `${name}.data`) };
 }
@@ -49,7 +54,7 @@ export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise
         queue: settings.concurrency === 'queue',
         capture: { tailBytes: 65_536, ...settings.capture },
       });
-      const open = (ticket: number) => shellAddon().openShell(host(), ticket, json, timeout);
+      const open = (ticket: number) => addon().openShell(host(), ticket, json, timeout);
       const shell = new Shell(await task<NativeShell>(open, { signal }));
       if (signal?.aborted) await shell.close().catch(() => {});
       signal?.throwIfAborted();
@@ -109,10 +114,9 @@ class Shell extends Printable implements api.Shell {
 
   close(options?: api.WaitOptions): Promise<void> {
     return located(async () => {
-      const { timeout = Infinity, signal } = check.waitOptions(options, 'options');
+      const wait = check.waitOptions(options, 'options');
       const closing = task((ticket) => this.#native.close(ticket)).finally(() => unregister(this.#entry));
-      if (await race(closing, now() + timeout, signal)) return;
-      throw ours(new TimeoutError(`close: timed out after ${timeout} ms; the closing goes on`));
+      return withTimeout(closing, wait, 'closing, which goes on');
     });
   }
 

@@ -3,6 +3,8 @@
 use glasstty_process::SpawnError;
 use serde::Serialize;
 
+use crate::secrets::Secrets;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Names the JavaScript class.
@@ -38,6 +40,10 @@ impl Error {
 
     pub fn with_code(self, code: impl Into<String>) -> Self {
         Self { code: Some(code.into()), ..self }
+    }
+
+    pub(crate) fn redacted(self, secrets: &Secrets) -> Self {
+        Self { message: secrets.redact(&self.message), ..self }
     }
 
     pub fn closed() -> Self {

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod delegation;
+mod drain;
 pub mod env;
 mod error;
 pub mod input;

@@ -9,10 +9,10 @@ use glasstty_process::{Channel, Command, Job, Pty, Signal, SpawnError};
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
+use crate::drain::Drained;
 use crate::env::{EnvOptions, Resolved};
 use crate::error::reject_nul;
 use crate::input::Sink;
-use crate::reader::Drained;
 use crate::runtime::Latch;
 use crate::screen::{Screen, ScreenOptions};
 use crate::secrets::Secrets;
@@ -68,10 +68,7 @@ pub fn open(options: ProgramOptions, owner: Latch) -> Result<Opened> {
         Transport::Pty { screen, echo } => launch.on_pty(Screen::new(&screen)?, echo),
         Transport::Pipes { separate_stderr } => launch.on_pipes(separate_stderr),
     };
-    let opened = opened.map_err(|cause| {
-        let error = Error::spawn(&launch.command, &cause);
-        Error { message: launch.secrets.redact(&error.message), ..error }
-    })?;
+    let opened = opened.map_err(|cause| Error::spawn(&launch.command, &cause).redacted(&launch.secrets))?;
     opened.session.state.lock().suspicions = launch.env.suspicions(terminal);
     opened.session.state.lock().stderr = opened.stderr.clone();
     tokio::spawn(supervise(opened.session.clone(), opened.stderr.clone(), owner));

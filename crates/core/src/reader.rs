@@ -1,35 +1,20 @@
 //! Moves output into the recording and the screen, without ever waiting for JavaScript.
 
-use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glasstty_process::Channel;
 
+use crate::drain::{self, Budget, Drained};
 use crate::screen::Screen;
 use crate::session::{Phase, State};
 use crate::{Error, Session};
 
-const READ_SIZE: usize = 64 * 1024;
-/// How long one session may read before it lets others run.
-const TURN: Duration = Duration::from_micros(500);
-/// More than any pipe or pty holds, so only a background job that keeps writing reaches it.
-const FINAL_DRAIN: usize = 1024 * 1024 + READ_SIZE;
-/// The end of a pipe comes a moment before the exit that caused it.
-const EXIT_LAG: Duration = Duration::from_millis(50);
+/// A pipe ends or breaks a moment before the exit that caused it.
+pub(crate) const EXIT_LAG: Duration = Duration::from_millis(50);
 const PROMPT_ANSWER: Duration = Duration::from_micros(100);
 const REOPEN_POLL: Duration = Duration::from_millis(20);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Drained {
-    /// Nothing more has arrived.
-    Dry,
-    /// The budget ran out first.
-    More,
-    /// No one holds the other end.
-    Ended,
-}
 
 impl Session {
     pub(crate) fn start_reader(self: &Arc<Self>, source: Arc<Channel>) {
@@ -41,9 +26,9 @@ impl Session {
         let terminal = self.sink.lock().pty().is_some();
         loop {
             self.room().await;
-            let Ok(mut ready) = source.readable().await else { break };
-            match self.read_for(TURN) {
-                Drained::Dry => ready.clear_ready(),
+            let Ok(ready) = source.readable().await else { break };
+            match self.read_within(drain::TURN) {
+                Drained::Dry => ready.clear(),
                 Drained::More => tokio::task::yield_now().await,
                 // After a hang-up, a program that still runs can open its terminal again.
                 Drained::Ended if terminal && self.exit().is_none() && !self.eof() => {
@@ -60,7 +45,7 @@ impl Session {
 
     /// Reads what has arrived, unless a tap is too far behind.
     pub(crate) fn drain(&self) -> Drained {
-        if self.is_behind() { Drained::Dry } else { self.read_for(TURN) }
+        if self.is_behind() { Drained::Dry } else { self.read_within(drain::TURN) }
     }
 
     /// Reads for a moment after input, and says whether anything has changed since `version`. A small program
@@ -68,7 +53,7 @@ impl Session {
     pub fn catch_answer(&self, version: u64) -> bool {
         let sent = self.state.lock().rhythm.last_input().filter(|_| self.job.is_some());
         while sent.is_some_and(|sent| sent.elapsed() < PROMPT_ANSWER) {
-            self.read_for(Duration::ZERO);
+            self.read_within(Budget::Bytes(1));
             if self.state.lock().version != version {
                 return true;
             }
@@ -79,57 +64,27 @@ impl Session {
 
     /// Reads all that a program that has exited can have written.
     pub(crate) fn drain_all(&self) -> Drained {
-        self.read_while(|total| total < FINAL_DRAIN)
+        self.read_within(drain::FINAL)
     }
 
-    fn read_for(&self, time: Duration) -> Drained {
-        let started = Instant::now();
-        self.read_while(|total| total == 0 || started.elapsed() < time)
-    }
-
-    /// `more` is told how many bytes have been read.
-    fn read_while(&self, more: impl Fn(usize) -> bool) -> Drained {
-        thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_SIZE]));
+    fn read_within(&self, budget: Budget) -> Drained {
         let mut source = self.source.lock();
         let Some(channel) = &*source else { return Drained::Ended };
-        let read = |buffer: &mut Vec<u8>| {
-            let mut total = 0;
-            while more(total) {
-                match channel.try_read(buffer).map_err(|error| error.to_string())? {
-                    None => return Ok(Drained::Dry),
-                    Some(0) => return Ok(Drained::Ended),
-                    Some(count) => {
-                        catch_unwind(AssertUnwindSafe(|| self.feed(&buffer[..count])))
-                            .map_err(|panic| Error::panic(&*panic).message)?;
-                        total += count;
-                    }
-                }
-            }
-            Ok(Drained::More)
+        let fault = match catch_unwind(AssertUnwindSafe(|| drain::read(channel, budget, |bytes| self.feed(bytes)))) {
+            Ok(Ok(drained)) => return drained,
+            Ok(Err(error)) => error.to_string(),
+            Err(panic) => Error::panic(&*panic).message,
         };
-        BUFFER.with_borrow_mut(read).unwrap_or_else(|fault| {
-            *source = None;
-            drop(source);
-            self.end_output(Some(fault));
-            Drained::Ended
-        })
+        *source = None;
+        drop(source);
+        self.end_output(Some(fault));
+        Drained::Ended
     }
 
-    /// Keeps reading, so that a program whose stderr is no longer wanted does not die of SIGPIPE.
     pub(crate) fn discard_further_output(&self) {
-        let Some(source) = (self.drain() != Drained::Ended).then(|| self.source.lock().take()).flatten() else {
-            return;
-        };
-        tokio::spawn(async move {
-            let mut buffer = vec![0; READ_SIZE];
-            while let Ok(mut ready) = source.readable().await {
-                match source.try_read(&mut buffer) {
-                    Ok(None) => ready.clear_ready(),
-                    Ok(Some(1..)) => tokio::task::yield_now().await,
-                    _ => break,
-                }
-            }
-        });
+        if let Some(source) = (self.drain() != Drained::Ended).then(|| self.source.lock().take()).flatten() {
+            tokio::spawn(async move { drain::discard(&source).await });
+        }
     }
 
     /// Takes in output.

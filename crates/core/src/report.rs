@@ -28,6 +28,8 @@ pub struct Report {
     /// The end of the output, or of what `expect` searched.
     before: String,
     exit: Option<ExitStatus>,
+    /// Why the reader stopped early.
+    fault: Option<String>,
 }
 
 impl Session {
@@ -48,6 +50,7 @@ impl Session {
         facts.extend(self.state.lock().suspicions.iter().map(|suspicion| ("hint", suspicion.clone())));
 
         let before = unmatched.map_or_else(|| self.last_output(&recording), String::from);
+        let fault = self.state.lock().fault.as_deref().map(|fault| secrets.redact(fault));
         let mut details = String::new();
         for (label, fact) in facts {
             let _ = writeln!(details, "  {label:<8}{}", secrets.redact(&fact));
@@ -61,6 +64,7 @@ impl Session {
             screen: masked.as_ref().map(screen::to_text),
             before,
             exit: self.exit().map(ExitStatus::from),
+            fault,
         }
     }
 

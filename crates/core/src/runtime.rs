@@ -57,6 +57,11 @@ pub fn millis(count: f64) -> Duration {
     Duration::try_from_secs_f64(count.max(0.0) / 1000.0).map_or(FOR_EVER, |duration| duration.min(FOR_EVER))
 }
 
+/// To the microsecond.
+pub fn to_millis(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
 /// The time in milliseconds, from an arbitrary start.
 pub fn now() -> f64 {
     EPOCH.elapsed().as_secs_f64() * 1000.0

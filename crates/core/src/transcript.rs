@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::Session;
 use crate::journal::{EventKind, join_typing};
 use crate::recording::Recording;
+use crate::runtime::to_millis;
 use crate::secrets::{Redactor, Replacement, Secrets};
 use crate::stream::decoder::Decoder;
 
@@ -47,7 +48,7 @@ impl Session {
     pub fn transcript(&self) -> Vec<Entry> {
         let (secrets, (recording, journal)) = (self.secrets(), self.past());
         let shown = self.stream_secrets();
-        let entry = |at: Duration, kind, text| Entry { time: at.as_micros() as f64 / 1000.0, kind, text };
+        let entry = |at: Duration, kind, text| Entry { time: to_millis(at), kind, text };
         let dropped = (recording.start() > 0 || journal.dropped() > 0).then(|| {
             entry(
                 Duration::ZERO,

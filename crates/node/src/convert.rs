@@ -1,6 +1,7 @@
 //! Values and errors, to and from JSON.
 
 use glasstty_core::{Error, Kind};
+use napi::Either;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -19,4 +20,11 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> napi::Result<T> {
         let message = cause.to_string();
         throw(Error::new(Kind::Type, message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message)))
     })
+}
+
+pub fn to_bytes(data: Either<String, &[u8]>) -> Vec<u8> {
+    match data {
+        Either::A(text) => text.into_bytes(),
+        Either::B(bytes) => bytes.to_vec(),
+    }
 }

@@ -12,7 +12,7 @@ use napi::bindgen_prelude::{Buffer, Either, ObjectFinalize};
 use napi::{Env, Result};
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_json};
+use crate::convert::{from_json, throw, to_bytes, to_json};
 use crate::host::Host;
 
 #[napi(custom_finalize)]
@@ -154,11 +154,7 @@ impl Session {
         data: Either<String, &[u8]>,
         unpaced: bool,
     ) -> Result<bool> {
-        let bytes = match data {
-            Either::A(text) => text.into_bytes(),
-            Either::B(bytes) => bytes.to_vec(),
-        };
-        self.enqueue(ticket, action, timeout, Request::bytes(bytes, unpaced))
+        self.enqueue(ticket, action, timeout, Request::bytes(to_bytes(data), unpaced))
     }
 
     #[napi(catch_unwind)]

@@ -9,7 +9,7 @@ use napi::Result;
 use napi::bindgen_prelude::{Buffer, Either};
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_json};
+use crate::convert::{from_json, throw, to_bytes, to_json};
 use crate::host::Host;
 use crate::session::Session;
 
@@ -58,11 +58,7 @@ impl Shell {
 
     #[napi(catch_unwind)]
     pub fn submit(&self, options: String, data: Option<Either<String, &[u8]>>) -> Result<Run> {
-        let data = data.map(|data| match data {
-            Either::A(text) => text.into_bytes(),
-            Either::B(bytes) => bytes.to_vec(),
-        });
-        let core = self.core.submit(from_json(&options)?, data).map_err(throw)?;
+        let core = self.core.submit(from_json(&options)?, data.map(to_bytes)).map_err(throw)?;
         Ok(Run { core, shell: self.core.clone(), host: self.host.clone() })
     }
 

@@ -2,19 +2,38 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use tokio::io::unix::AsyncFd;
 use tokio::io::{Interest, unix::AsyncFdReadyGuard};
 
-pub struct Channel(AsyncFd<OwnedFd>);
+pub struct Channel {
+    fd: AsyncFd<OwnedFd>,
+    /// How often to look, if the system may not say that there is something to read.
+    poll: Option<Duration>,
+}
+
+/// There may be something to read.
+pub struct Readable<'a>(Option<AsyncFdReadyGuard<'a, OwnedFd>>);
+
+impl Readable<'_> {
+    /// Call this once `try_read` has given `None`.
+    pub fn clear(self) {
+        self.0.into_iter().for_each(|mut guard| guard.clear_ready());
+    }
+}
 
 impl Channel {
     /// Takes over `fd`. Must be called inside the runtime.
     pub fn new(fd: OwnedFd, interest: Interest) -> io::Result<Self> {
         fcntl(&fd, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        Ok(Self(register(fd, interest)?))
+        Ok(Self { fd: register(fd, interest)?, poll: None })
+    }
+
+    pub(crate) fn polled(self, poll: Option<Duration>) -> Self {
+        Self { poll, ..self }
     }
 
     /// A pipe that we read, and the end for the program to write to.
@@ -40,9 +59,12 @@ impl Channel {
         }
     }
 
-    /// Waits for something to read. Clear the guard once `try_read` has given `None`.
-    pub async fn readable(&self) -> io::Result<AsyncFdReadyGuard<'_, OwnedFd>> {
-        self.0.readable().await
+    pub async fn readable(&self) -> io::Result<Readable<'_>> {
+        let guard = match self.poll {
+            None => Some(self.fd.readable().await?),
+            Some(poll) => tokio::time::timeout(poll, self.fd.readable()).await.ok().transpose()?,
+        };
+        Ok(Readable(guard))
     }
 
     /// Writes as much as fits, waiting until some does.
@@ -53,7 +75,7 @@ impl Channel {
             result => return result,
         }
         loop {
-            let mut guard = self.0.writable().await?;
+            let mut guard = self.fd.writable().await?;
             // A hang-up stays "ready" for ever, so retrying would spin.
             let hung_up = guard.ready().is_write_closed();
             match guard.try_io(|_| attempt()) {
@@ -77,6 +99,6 @@ pub(crate) fn register(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<Ow
 
 impl AsFd for Channel {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.get_ref().as_fd()
+        self.fd.get_ref().as_fd()
     }
 }

@@ -134,7 +134,10 @@ impl Job {
         let mut straggler = self.release_if_empty(Some(exit));
         while let Some(pid) = straggler {
             // Without a way to watch a stranger's child, the leader stays unreaped until `end`.
-            let Ok(watch) = ExitWatch::new(pid) else { return };
+            let Ok(watch) = ExitWatch::new(pid) else {
+                self.release_if_empty(None);
+                return;
+            };
             tokio::select! {
                 () = watch.wait() => straggler = self.release_if_empty(None),
                 _ = self.released.wait() => return,

@@ -42,6 +42,8 @@ pub enum SpawnError {
     Interpreter(PathBuf),
     #[error("the working directory {path}: {}", errno.desc())]
     Directory { path: PathBuf, errno: Errno },
+    #[error("its temporary files: {0}")]
+    Files(io::Error),
     #[error("the watchdog could not start: {0}")]
     Watchdog(Box<SpawnError>),
     #[error("{}", describe_shortage(*.0))]
@@ -62,6 +64,7 @@ impl SpawnError {
         match self {
             Self::NotOnPath | Self::Interpreter(_) => Errno::ENOENT,
             Self::Program { errno, .. } | Self::Directory { errno, .. } | Self::System(errno) => *errno,
+            Self::Files(cause) => errno_of(cause),
             Self::Watchdog(cause) => cause.errno(),
         }
     }
@@ -75,8 +78,15 @@ impl From<Errno> for SpawnError {
 
 impl From<io::Error> for SpawnError {
     fn from(error: io::Error) -> Self {
-        Self::System(error.raw_os_error().map_or(Errno::EIO, Errno::from_raw))
+        Self::System(errno_of(&error))
     }
+}
+
+/// A library that adds a path to an error keeps only its kind.
+pub fn errno_of(error: &io::Error) -> Errno {
+    let kinds = [Errno::ENOENT, Errno::EACCES, Errno::ENOTDIR, Errno::ENOSPC, Errno::EROFS, Errno::EDQUOT];
+    let same_kind = || kinds.into_iter().find(|&errno| io::Error::from(errno).kind() == error.kind());
+    error.raw_os_error().map(Errno::from_raw).or_else(same_kind).unwrap_or(Errno::EIO)
 }
 
 /// The step at which the child gave up.

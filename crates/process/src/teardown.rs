@@ -6,18 +6,20 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::offspring::Offspring;
 use crate::os::{self, Process, State};
 use crate::tree;
 
 /// How long to wait for SIGKILL to work. It cannot on another user's process, or on one stuck in the kernel.
 const KILL_PATIENCE: Duration = Duration::from_secs(2);
 
+/// Picks some of a session's members.
+type Part = dyn Fn(Vec<Process>) -> Vec<Process> + Send;
+
 pub struct Teardown {
     leader: Pid,
     born: Option<Instant>,
     /// The part of the session to end, if not all of it.
-    part: Option<Offspring>,
+    part: Option<Box<Part>>,
     grace: Duration,
     began: Instant,
     grace_began: Instant,
@@ -36,8 +38,8 @@ impl Teardown {
     }
 
     /// Spares the rest of the session. `members` are those of `part` that are already known.
-    pub fn only(self, part: Offspring, members: Vec<Process>) -> Self {
-        Self { part: Some(part), members, ..self }
+    pub fn only(self, part: impl Fn(Vec<Process>) -> Vec<Process> + Send + 'static, members: Vec<Process>) -> Self {
+        Self { part: Some(Box::new(part)), members, ..self }
     }
 
     /// Does what is due. Returns how long to wait before the next step, or `None` when nothing is left.
@@ -75,7 +77,7 @@ impl Teardown {
     fn list_members(&mut self) {
         let mut roots = tree::session(self.leader, self.born);
         if let Some(part) = &self.part {
-            roots = part.roots(roots);
+            roots = part(roots);
         }
         let listed: HashSet<_> = roots.iter().map(|root| root.pid).collect();
         // A leader cannot leave its session, so if it is not listed it is dead.

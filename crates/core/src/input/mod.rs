@@ -20,6 +20,7 @@ use parking_lot::Mutex;
 pub use gaps::Pace;
 pub(crate) use gaps::Rhythm;
 pub use request::{Input, Request};
+pub(crate) use request::{PASTE_END, PASTE_START};
 pub use sink::Relay;
 pub(crate) use sink::Sink;
 

@@ -8,7 +8,7 @@ use super::Sink;
 use super::gaps::LastWrite;
 use super::line::Line;
 use crate::Session;
-use crate::reader::Drained;
+use crate::drain::Drained;
 
 /// How much CPU time a program may use before it counts as one that never rests, and how long one that
 /// is asleep may take to start reading.

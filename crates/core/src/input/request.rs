@@ -10,8 +10,8 @@ use crate::journal::Meaning;
 use crate::screen::search::Query;
 use crate::{Error, Kind, Result, Session};
 
-const PASTE_START: &str = "\x1b[200~";
-const PASTE_END: &str = "\x1b[201~";
+pub(crate) const PASTE_START: &str = "\x1b[200~";
+pub(crate) const PASTE_END: &str = "\x1b[201~";
 
 /// A public call. Positions have been checked to be whole numbers.
 #[derive(Deserialize)]

@@ -16,6 +16,7 @@ use super::progress::{Progress, Stage};
 use super::request::{Plan, Stroke};
 use super::{Request, Sink, discarded};
 use crate::journal::{EventKind, Sent};
+use crate::reader::EXIT_LAG;
 use crate::runtime::sleep_until;
 use crate::screen::search::Query;
 use crate::session::{Phase, State};
@@ -25,8 +26,6 @@ use crate::{Error, Kind, Result, Session};
 const STUCK: Duration = Duration::from_millis(100);
 /// So does a wait for a password prompt or for mouse reporting, after this long.
 const ENDLESS: Duration = Duration::from_secs(1);
-/// A broken pipe comes a moment before the exit that caused it.
-const EXIT_LAG: Duration = Duration::from_millis(50);
 /// Between the keys of `pressUntil`. Ink paints at most every 34 ms.
 const MENU_QUIET: Duration = Duration::from_millis(45);
 const MENU_PATIENCE: Duration = Duration::from_millis(200);

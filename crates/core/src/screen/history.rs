@@ -122,11 +122,6 @@ impl Session {
 }
 
 impl Past {
-    /// The terminal as it was opened.
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
     /// The last `count` frames since `mark`, oldest first.
     pub fn frames(&self, mark: u64, count: usize) -> Vec<Frame> {
         // From the earliest origin, so that each frame has its scrollback.

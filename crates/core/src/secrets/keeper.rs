@@ -13,7 +13,7 @@ const MAX_TYPED: usize = 4096;
 
 pub(crate) struct Keeper {
     pub given: Arc<Secrets>,
-    /// With the parts of those that were typed key by key, each of which a prompt that repaints puts in the stream.
+    /// With the short starts of those that were typed key by key, each of which a prompt that repaints puts in the stream.
     pub in_stream: Arc<Secrets>,
     typed: String,
 }
@@ -38,6 +38,7 @@ impl Keeper {
             let starts = secret.char_indices().take(TELLING_PART).skip(TELLING_START).map(|(end, _)| &secret[..end]);
             starts.filter(|start| !shown.contains(start)).for_each(|start| secrets.add(start));
             secrets.add_parts(secret);
+            Arc::make_mut(&mut self.given).add_parts(secret);
         }
         self.typed.drain(..self.typed.floor_char_boundary(self.typed.len().saturating_sub(MAX_TYPED)));
     }

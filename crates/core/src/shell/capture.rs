@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use glasstty_process::SpawnError;
+use glasstty_process::errno_of;
 use serde::{Deserialize, Serialize};
 
 use super::shell_error;
@@ -52,7 +52,7 @@ impl CaptureOptions {
 
 fn failure(path: &Path, cause: io::Error) -> Error {
     let message = format!("cannot capture output to {}: {cause}", path.display());
-    shell_error(&format!("{:?}", SpawnError::from(cause).errno()), message)
+    shell_error(&format!("{:?}", errno_of(&cause)), message)
 }
 
 #[derive(Clone, Default, Serialize)]

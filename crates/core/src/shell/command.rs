@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::error::reject_nul;
+use crate::report::shorten;
 use crate::secrets::Secrets;
 use crate::{Error, Kind, Result};
 
@@ -34,15 +35,11 @@ impl Command {
     /// For messages: short, on one line, and without secrets.
     pub(super) fn title(&self, secrets: &Secrets) -> String {
         let quote = |text: &String| serde_json::Value::from(secrets.redact(text)).to_string();
-        let mut title = match self {
+        let title = match self {
             Self::Words(words) => format!("[{}]", words.iter().map(quote).collect::<Vec<_>>().join(", ")),
             Self::Script(script) => format!("the script {}", quote(script)),
             Self::Chdir(path) => format!("chdir to {}", quote(path)),
         };
-        if title.len() > TITLE_LENGTH {
-            title.truncate(title.floor_char_boundary(TITLE_LENGTH));
-            title.push('…');
-        }
-        title
+        shorten(&title, TITLE_LENGTH)
     }
 }

@@ -117,7 +117,7 @@ impl Shell {
     pub async fn open(options: ShellOptions, owner: Latch, limit: Duration, abort: Latch) -> Result<Arc<Self>> {
         let ShellOptions { backend, cwd, env, secrets, queue, capture } = options;
         let secrets = Secrets::new(&secrets);
-        let redact = |error: Error| Error { message: secrets.redact(&error.message), ..error };
+        let redact = |error: Error| error.redacted(&secrets);
         let capture = capture.prepare().map_err(redact)?;
         let env = env.resolve(false)?;
         let real = async |dialect| {
@@ -161,6 +161,7 @@ impl Shell {
 
     pub fn add_secret(&self, secret: &str) {
         Arc::make_mut(&mut self.secrets.lock()).add(secret);
+        self.agenda.lock().waiting.iter().for_each(|run| run.add_secret(secret));
     }
 
     /// Gives the command its place in the order.

@@ -14,7 +14,7 @@ use super::capture::{Capture, CaptureOptions, Summary};
 use super::events::Events;
 use super::{Batch, Capabilities, Command, Stream, shell_error};
 use crate::input::{Relay, Sink};
-use crate::runtime::{Latch, millis, sleep_until};
+use crate::runtime::{Latch, millis, sleep_until, to_millis};
 use crate::secrets::Secrets;
 use crate::{Error, Exit, Kind, Result, Session, SessionOptions};
 
@@ -113,7 +113,7 @@ enum Stdin {
 pub struct Run {
     pub(super) command: Command,
     pub session: Option<Arc<Session>>,
-    secrets: Arc<Secrets>,
+    secrets: Mutex<Arc<Secrets>>,
     stdin: Stdin,
     timeout: Option<Duration>,
     started: SetOnce<Instant>,
@@ -148,7 +148,7 @@ impl Run {
             session: session
                 .map(|options| Session::new(command.title(&secrets), &options, (*secrets).clone(), sink, None)),
             command,
-            secrets,
+            secrets: Mutex::new(secrets),
             stdin,
             timeout: timeout.map(millis),
             started: SetOnce::new(),
@@ -198,8 +198,13 @@ impl Run {
         }
     }
 
+    pub(super) fn add_secret(&self, secret: &str) {
+        Arc::make_mut(&mut self.secrets.lock()).add(secret);
+        self.session.iter().for_each(|session| session.add_secret(secret));
+    }
+
     pub(super) fn secrets(&self) -> Arc<Secrets> {
-        self.session.as_ref().map_or_else(|| self.secrets.clone(), |session| session.secrets())
+        self.session.as_ref().map_or_else(|| self.secrets.lock().clone(), |session| session.secrets())
     }
 
     /// The first reason counts.
@@ -321,9 +326,9 @@ impl Run {
         }
         let _ = self.outcome.set(Outcome {
             exit_code,
-            duration: if ending.simulated { *self.advanced.borrow() } else { real }.as_micros() as f64 / 1000.0,
+            duration: to_millis(if ending.simulated { *self.advanced.borrow() } else { real }),
             captures: [stdout.0, stderr.0],
-            error: error.map(|error| Error { message: secrets.redact(&error.message), ..error }),
+            error: error.map(|error| error.redacted(&secrets)),
             tails: [stdout.1, stderr.1],
         });
         self.changed.notify_waiters();

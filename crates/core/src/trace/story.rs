@@ -6,6 +6,7 @@ use glasstty_vt::{Config, Emulator, Frame};
 use serde::Serialize;
 
 use super::{Event, Outcome, Step, Trace};
+use crate::runtime::to_millis;
 use crate::screen::{UPDATE_LIMIT, same_cells};
 
 /// Frames are thinned out once they have this many cells in all, which is 5,000 frames of 80 by 24.
@@ -80,7 +81,7 @@ impl Trace {
                 emulator.finish_update();
                 reel.add(update.1 + UPDATE_LIMIT, emulator.frame());
             }
-            let millis = at.as_micros() as f64 / 1000.0;
+            let millis = to_millis(at);
             match *event {
                 Event::Output(ref text) => emulator.write_frames(text.as_bytes(), |_, frame| reel.add_past(at, frame)),
                 Event::Resize(cols, rows) => emulator.resize(cols, rows, self.anchor),

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use glasstty_process::offspring::Frozen;
+use glasstty_process::Frozen;
 use glasstty_process::{Job, Signal};
 use parking_lot::Mutex;
 
@@ -81,7 +81,7 @@ impl Dialect for Bash {
     }
 
     fn interrupt(&self, folder: &Folder, job: &Job, frozen: &Frozen) -> bool {
-        let contested = self.stop_is_contested || frozen.shell_catches(CANARY) || frozen.shell_ignores(CANARY);
+        let contested = self.stop_is_contested || frozen.shell_catches(CANARY);
         // The script is emptied because the shell may not have read it yet.
         !contested && frozen.shell_catches(STOP) && folder.script.set("").is_ok() && job.signal(STOP).is_ok()
     }

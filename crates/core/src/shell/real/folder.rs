@@ -5,9 +5,9 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 
-use glasstty_process::offspring::Fifo;
+use glasstty_process::Fifo;
 use glasstty_process::watchdog::Charge;
-use glasstty_process::{Channel, SpawnError};
+use glasstty_process::{Channel, errno_of};
 use tempfile::TempDir;
 
 use crate::shell::run::Ending;
@@ -86,8 +86,8 @@ impl Folder {
     }
 
     pub async fn status(&self) -> i32 {
-        while let Ok(mut ready) = self.status.0.readable().await {
-            ready.clear_ready();
+        while let Ok(ready) = self.status.0.readable().await {
+            ready.clear();
             if let Some(status) = self.try_status() {
                 return status;
             }
@@ -101,7 +101,6 @@ impl Folder {
             let cause = format!("lost its temporary files in {}", self.path());
             return Ending { broken: Some(cause.clone()), ..Ending::refused(broken(&cause)) };
         }
-        let cause = SpawnError::from(cause);
-        Ending::refused(shell_error(&format!("{:?}", cause.errno()), format!("cannot pass on the command: {cause}")))
+        Ending::refused(shell_error(&format!("{:?}", errno_of(&cause)), format!("cannot pass on the command: {cause}")))
     }
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glasstty_process::offspring::{Frozen, Offspring};
+use glasstty_process::{Frozen, Offspring};
 use glasstty_process::{Job, Signal, SpawnError, watchdog};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -80,9 +80,9 @@ impl Real {
         let program = dialect.capabilities().backend;
         let spawn = || {
             watchdog::ensure_running()?;
-            let folder = Folder::create()?;
+            let folder = Folder::create().map_err(SpawnError::Files)?;
             let mut variables = env.variables.clone();
-            let (args, first) = dialect.launch(&folder, &mut variables)?;
+            let (args, first) = dialect.launch(&folder, &mut variables).map_err(SpawnError::Files)?;
             let null = File::options().read(true).write(true).open("/dev/null")?;
             let job = Job::start(&glasstty_process::Command {
                 program,

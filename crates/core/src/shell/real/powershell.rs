@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use glasstty_process::Frozen;
 use glasstty_process::Job;
-use glasstty_process::offspring::Frozen;
 
 use super::{Dialect, Folder, mentions};
 use crate::shell::{Capabilities, Command};

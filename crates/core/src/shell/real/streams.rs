@@ -1,6 +1,5 @@
 //! The stdin, stdout and stderr of one command.
 
-use std::cell::RefCell;
 use std::future::pending;
 use std::io;
 use std::os::fd::OwnedFd;
@@ -10,14 +9,9 @@ use glasstty_process::Channel;
 use tokio::task::{JoinSet, yield_now};
 
 use super::Folder;
-use crate::reader::Drained;
+use crate::drain::{self, Drained};
 use crate::shell::{Run, Stream};
 
-const READ_SIZE: usize = 64 * 1024;
-/// What is read before the other streams, and a stop, get their turn.
-const TURN: usize = 1024 * 1024;
-/// More than a pipe holds, so only a background job that keeps writing reaches it.
-const FINAL_DRAIN: usize = TURN + READ_SIZE;
 const ADMISSION_PAUSES: std::ops::Range<Duration> = Duration::from_millis(1)..Duration::from_millis(32);
 
 pub(super) struct Streams {
@@ -37,11 +31,11 @@ impl Streams {
         let [stdout, stderr] = Stream::BOTH.map(|stream| {
             let pipe = &self.outputs[stream as usize].0;
             async move {
-                while let Ok(mut ready) = pipe.readable().await {
+                while let Ok(ready) = pipe.readable().await {
                     run.room(stream).await;
-                    match read(pipe, TURN, |bytes| run.emit(stream, bytes)) {
-                        Drained::More => yield_now().await,
-                        Drained::Dry | Drained::Ended => ready.clear_ready(),
+                    match drain::read(pipe, drain::TURN, |bytes| run.emit(stream, bytes)) {
+                        Ok(Drained::More) => yield_now().await,
+                        _ => ready.clear(),
                     }
                 }
             }
@@ -57,10 +51,10 @@ impl Streams {
         let mut held = [false; 2];
         for (stream, (pipe, keeper)) in Stream::BOTH.into_iter().zip(self.outputs) {
             drop(keeper);
-            if read(&pipe, FINAL_DRAIN, |bytes| run.emit(stream, bytes)) != Drained::Ended {
+            if drain::read(&pipe, drain::FINAL, |bytes| run.emit(stream, bytes)).is_ok_and(|it| it != Drained::Ended) {
                 held[stream as usize] = true;
                 renewed = renewed.and(folder.outputs[stream as usize].renew());
-                drains.spawn(discard(pipe));
+                drains.spawn(async move { drain::discard(&pipe).await });
             }
         }
         (held, renewed)
@@ -85,32 +79,4 @@ async fn feed(stdin: Option<Channel>, folder: &Folder, run: &Run) {
         folder.stdin.admit_readers();
         pause = (pause * 2).min(ADMISSION_PAUSES.end);
     }
-}
-
-async fn discard(pipe: Channel) {
-    while let Ok(mut ready) = pipe.readable().await {
-        match read(&pipe, TURN, |_| {}) {
-            Drained::Dry => ready.clear_ready(),
-            Drained::More => yield_now().await,
-            Drained::Ended => return,
-        }
-    }
-}
-
-fn read(pipe: &Channel, budget: usize, take: impl Fn(&[u8])) -> Drained {
-    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_SIZE]));
-    BUFFER.with_borrow_mut(|buffer| {
-        let mut total = 0;
-        while total < budget {
-            match pipe.try_read(buffer) {
-                Ok(None) => return Drained::Dry,
-                Ok(Some(0)) | Err(_) => return Drained::Ended,
-                Ok(Some(count)) => {
-                    take(&buffer[..count]);
-                    total += count;
-                }
-            }
-        }
-        Drained::More
-    })
 }

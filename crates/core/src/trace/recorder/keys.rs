@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use glasstty_vt::Key;
 
+use crate::input::{PASTE_END, PASTE_START};
+
 const ESC: char = '\x1b';
-const PASTE: (&str, &str) = ("\x1b[200~", "\x1b[201~");
 const MODIFIERS: [&str; 8] =
     ["", "shift+", "ctrl+", "alt+", "ctrl+shift+", "alt+shift+", "ctrl+alt+", "ctrl+alt+shift+"];
 const NAMED: &str = "enter tab escape backspace space up down left right home end insert delete pageup pagedown \
@@ -51,9 +52,9 @@ impl Gesture {
 
 /// Takes the first gesture off `input`. It gives `None` for what the terminal sent by itself.
 pub fn next(input: &str) -> (Option<Gesture>, usize) {
-    if let Some(pasted) = input.strip_prefix(PASTE.0) {
-        let text = pasted.split_once(PASTE.1).map_or(pasted, |(text, _)| text);
-        return (Some(Gesture::Paste(text.into())), input.len().min(PASTE.0.len() + text.len() + PASTE.1.len()));
+    if let Some(pasted) = input.strip_prefix(PASTE_START) {
+        let text = pasted.split_once(PASTE_END).map_or(pasted, |(text, _)| text);
+        return (Some(Gesture::Paste(text.into())), input.len().min(PASTE_START.len() + text.len() + PASTE_END.len()));
     }
     let token = &input[..token_length(input)];
     let gesture = match NAMES.get(token.as_bytes()) {
@@ -67,7 +68,7 @@ pub fn next(input: &str) -> (Option<Gesture>, usize) {
 
 /// Whether the rest of a paste is still to come.
 pub fn is_unfinished(input: &str) -> bool {
-    input.rfind(PASTE.0).is_some_and(|start| !input[start..].contains(PASTE.1))
+    input.rfind(PASTE_START).is_some_and(|start| !input[start..].contains(PASTE_END))
 }
 
 fn token_length(input: &str) -> usize {

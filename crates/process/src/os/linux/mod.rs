@@ -1,11 +1,13 @@
 //! Linux: starting a child and watching it exit.
 
+mod lineage;
 mod polling;
 mod procfs;
 
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_void};
@@ -16,11 +18,13 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use crate::channel::register;
+pub use lineage::{Moment, pipes};
 pub use polling::polls_terminal;
 pub use procfs::{children, command_line, cpu_time, other_thread_runs, pids, process, recent_pids};
 
 /// The most bytes that line mode keeps of one line, without its end.
 pub const MAX_LINE: usize = 4095;
+pub const FIFO_POLL: Option<Duration> = None;
 pub const LAST_SIGNAL: c_int = 64;
 
 nix::ioctl_read_bad!(bytes_available, libc::FIONREAD, c_int);

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -33,19 +32,21 @@ pub fn pids(ancestor: Pid) -> Box<dyn Iterator<Item = Pid>> {
     }
 }
 
+/// The first file is a kernel option, and a container may fake the second. Both end in the pid.
+pub(super) fn latest_pid() -> Option<i32> {
+    let mut file = File::open("/proc/sys/kernel/ns_last_pid").or_else(|_| File::open("/proc/loadavg")).ok()?;
+    let mut text = [0; 128];
+    let length = file.read(&mut text).ok()?;
+    str::from_utf8(&text[..length]).ok()?.split_whitespace().last()?.parse().ok()
+}
+
 /// The pids from `first` to the latest, if those are few. It includes any that are handed out meanwhile.
 pub fn recent_pids(first: Pid) -> Option<impl Iterator<Item = Pid>> {
     const FEW: i32 = 256;
-    let counter = File::open("/proc/sys/kernel/ns_last_pid").ok()?;
-    let latest = move || {
-        let mut digits = [0; 16];
-        let length = counter.read_at(&mut digits, 0).ok()?;
-        str::from_utf8(&digits[..length]).ok()?.trim().parse::<i32>().ok()
-    };
-    let mut last = latest().filter(|last| (0..FEW).contains(&(last - first.as_raw())))?;
+    let mut last = latest_pid().filter(|last| (0..FEW).contains(&(last - first.as_raw())))?;
     let issued = (first.as_raw()..first.as_raw() + 2 * FEW).take_while(move |&pid| {
         if pid > last {
-            last = latest().unwrap_or(last);
+            last = latest_pid().unwrap_or(last);
         }
         pid <= last
     });

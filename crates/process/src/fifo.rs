@@ -9,7 +9,7 @@ use nix::sys::stat::Mode;
 use nix::unistd::mkfifo;
 use tokio::io::Interest;
 
-use crate::Channel;
+use crate::{Channel, os};
 
 pub struct Fifo(PathBuf);
 
@@ -27,7 +27,10 @@ impl Fifo {
 
     /// The end that we read, and a writing end that keeps it from ending while the shell has none open.
     pub fn reader(&self) -> io::Result<(Channel, OwnedFd)> {
-        Ok((Channel::new(self.open(OFlag::O_RDONLY)?, Interest::READABLE)?, self.open(OFlag::O_WRONLY)?))
+        Ok((
+            Channel::new(self.open(OFlag::O_RDONLY)?, Interest::READABLE)?.polled(os::FIFO_POLL),
+            self.open(OFlag::O_WRONLY)?,
+        ))
     }
 
     /// The end that we write, and a reading end that keeps what was written until the shell opens its own.

@@ -1,20 +1,12 @@
 //! The processes that one command of a shell starts, apart from the background jobs of earlier ones.
 
-mod fifo;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(target_os = "macos", path = "macos.rs")]
-mod system;
-
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-pub use fifo::Fifo;
-use system::Moment;
-
-use crate::os::{self, Process, State};
+use crate::os::{self, Moment, Process, State};
 use crate::teardown::Teardown;
 use crate::{Job, tree};
 
@@ -34,7 +26,7 @@ impl Offspring {
     }
 
     /// Picks from a session's members the command's children, and the orphans that were born in its time.
-    pub(crate) fn roots(&self, mut members: Vec<Process>) -> Vec<Process> {
+    fn roots(&self, mut members: Vec<Process>) -> Vec<Process> {
         let others: HashSet<_> = members.iter().map(|member| member.pid).filter(|&pid| pid != self.shell).collect();
         members.retain(|it| it.pid != self.shell && !others.contains(&it.parent) && self.since.precedes(it));
         members
@@ -78,13 +70,9 @@ impl Frozen {
         self.shell.as_ref().is_some_and(|shell| shell.catches(signal))
     }
 
-    pub fn shell_ignores(&self, signal: Signal) -> bool {
-        self.shell.as_ref().is_some_and(|shell| shell.ignores(signal))
-    }
-
     /// The unnamed pipes that the shell has open, or `None` if that is hidden.
     pub fn shell_pipes(&self) -> Option<Vec<u64>> {
-        system::pipes(self.offspring.shell)
+        os::pipes(self.offspring.shell)
     }
 
     /// Lets the command's processes run on.
@@ -102,7 +90,8 @@ impl Frozen {
         {
             let _ = kill(copy.pid, Signal::SIGKILL);
         }
-        let mut teardown = Teardown::new(self.offspring.shell, None, grace).only(self.offspring, self.members);
+        let mut teardown =
+            Teardown::new(self.offspring.shell, None, grace).only(move |all| self.offspring.roots(all), self.members);
         while let Some(pause) = teardown.step() {
             tokio::time::sleep(pause).await;
         }

@@ -1,5 +1,7 @@
 //! macOS, through libproc and kqueue.
 
+mod lineage;
+
 use std::ffi::CStr;
 use std::io;
 use std::mem::MaybeUninit;
@@ -17,12 +19,16 @@ use nix::unistd::{ForkResult, Pid, fork, getsid};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
+pub use lineage::{Moment, pipes};
+
 use super::{Process, State};
 use crate::Polling;
 use crate::channel::register;
 
 /// The most bytes that line mode keeps of one line, without its end: `MAX_INPUT` less one.
 pub const MAX_LINE: usize = 1023;
+/// A named pipe posts no event until a write has finished, which a large one cannot while no one reads.
+pub const FIFO_POLL: Option<Duration> = Some(Duration::from_millis(2));
 pub const LAST_SIGNAL: c_int = 31;
 
 /// `sizeof(struct kinfo_proc)` and the offset of its `p_sigignore`, which `p_sigcatch` follows; the libc crate has no such type.
@@ -78,27 +84,20 @@ pub unsafe fn close_on_exec_from(first: RawFd) {
     }
 }
 
-/// `None` for a process that was already exiting, which kqueue refuses with `ESRCH`.
-pub struct ExitWatch(Option<AsyncFd<OwnedFd>>);
+pub struct ExitWatch(AsyncFd<OwnedFd>);
 
 impl ExitWatch {
+    /// Fails with `ESRCH` for a process that is already exiting, and may yet wait for its terminal to drain.
     pub fn new(pid: Pid) -> io::Result<Self> {
         let queue = Kqueue::new()?;
         let exit =
             KEvent::new(pid.as_raw() as usize, EventFilter::EVFILT_PROC, EvFlags::EV_ADD, FilterFlag::NOTE_EXIT, 0, 0);
-        match queue.kevent(&[exit], &mut [], None) {
-            Ok(_) => Ok(Self(Some(register(queue.as_fd().try_clone_to_owned()?, Interest::READABLE)?))),
-            Err(Errno::ESRCH) => Ok(Self(None)),
-            Err(errno) => Err(errno.into()),
-        }
+        queue.kevent(&[exit], &mut [], None)?;
+        Ok(Self(register(queue.as_fd().try_clone_to_owned()?, Interest::READABLE)?))
     }
 
     pub async fn wait(self) {
-        match self.0 {
-            Some(queue) => drop(queue.readable().await),
-            // An exiting leader waits for its terminal to drain, so give the reader a turn.
-            None => tokio::time::sleep(Duration::from_millis(1)).await,
-        }
+        let _ = self.0.readable().await;
     }
 }
 

@@ -1,13 +1,12 @@
 //! Linux: the order in which processes started, and what they hold open.
 
-use std::fs::{self, File};
-use std::os::unix::fs::FileExt;
-use std::sync::LazyLock;
+use std::fs;
 use std::time::Duration;
 
 use nix::time::ClockId;
 use nix::unistd::Pid;
 
+use super::procfs::latest_pid;
 use crate::os::Process;
 
 /// A process's start is known only to 10 ms. Within that tick, its pid gives the order.
@@ -20,20 +19,12 @@ pub struct Moment {
 impl Moment {
     pub fn now() -> Self {
         let uptime = ClockId::CLOCK_BOOTTIME.now().map_or(Duration::ZERO, Duration::from);
-        Self { tick: uptime.as_millis() as u64 / 10, last_pid: last_pid().unwrap_or(0) }
+        Self { tick: uptime.as_millis() as u64 / 10, last_pid: latest_pid().unwrap_or(0) }
     }
 
     pub fn precedes(self, process: &Process) -> bool {
         (self.tick, self.last_pid) < (process.started, process.pid.as_raw())
     }
-}
-
-/// See proc_loadavg(5).
-fn last_pid() -> Option<i32> {
-    static LOAD: LazyLock<Option<File>> = LazyLock::new(|| File::open("/proc/loadavg").ok());
-    let mut text = [0; 128];
-    let length = LOAD.as_ref()?.read_at(&mut text, 0).ok()?;
-    str::from_utf8(&text[..length]).ok()?.split_whitespace().last()?.parse().ok()
 }
 
 /// Each is known by its inode.
