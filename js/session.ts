@@ -192,7 +192,8 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
   close(options?: api.CloseOptions): Promise<void> {
     return located(async () => {
       const { grace, quit, ...wait } = closeOptions(options, 'options');
-      return withTimeout((this.#closing ??= this.#close(grace, quit)), wait, 'closing, which goes on');
+      const closing = (this.#closing ??= this.#close(grace, quit));
+      return options ? withTimeout(closing, wait, 'closing, which goes on') : closing;
     });
   }
 

@@ -82,13 +82,12 @@ export async function race<T>(
   }
 }
 
-/** Stops waiting for `promise` at the timeout, which is none by default. `what` completes the message. */
+/** Keeps the process alive for `promise` until the timeout, which is none by default. `what` completes the message. */
 export async function withTimeout<T>(
   promise: Promise<T>,
   { timeout = Infinity, signal }: WaitOptions,
   what: string,
 ): Promise<T> {
-  if (timeout === Infinity && !signal) return promise;
   const settled = await race(promise, now() + timeout, signal);
   if (settled) return settled.value;
   throw ours(new TimeoutError(`timed out after ${timeout} ms ${what}`));
