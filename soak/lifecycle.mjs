@@ -9,6 +9,12 @@ import { countFailures, report, size, underLoad } from './tools.mjs';
 
 const megabytes = () => process.memoryUsage.rss() / 2 ** 20;
 
+/** V8 enlarges its young generation once, by 16 MB, after some thousand calls. That room is empty. */
+function spareHeap() {
+  const { heapTotal, heapUsed } = process.memoryUsage();
+  return isBun ? 0 : (heapTotal - heapUsed) / 2 ** 20;
+}
+
 /** Finalizers run in a later task than the collection. */
 async function settledMegabytes() {
   for (let round = 0; round < 3; round++) {
@@ -74,9 +80,9 @@ async function opensAndCloses() {
     await app.close();
   };
   await countFailures(size(3000, 1000), 1, cycle);
-  const [before, memory, runs] = [counts(), await settledMegabytes(), size(10_000, 1000)];
+  const [before, memory, runs] = [counts(), (await settledMegabytes()) - spareHeap(), size(10_000, 1000)];
   const failures = await countFailures(runs, 1, cycle);
-  const [after, growth] = [counts(), (await settledMegabytes()) - memory];
+  const [after, growth] = [counts(), (await settledMegabytes()) - spareHeap() - memory];
   const same = JSON.stringify(before) === JSON.stringify(after);
   report(
     failures === 0 && same && growth < 16,
