@@ -98,7 +98,8 @@ runExample(join(scratch, 'released'), 'a release, with its binaries in a package
 
 const user = join(scratch, 'npm');
 const installed = join(user, 'node_modules/glasstty');
-run(user, process.execPath, [deno, 'test', '--allow-all', 'greet.test.mjs'], {
+// Deno's type check wants @types/node for the example's own imports.
+run(user, process.execPath, [deno, 'test', '--no-check', '--allow-all', 'greet.test.mjs'], {
   DENO_NO_UPDATE_CHECK: '1',
   DENO_DIR: join(scratch, 'deno'),
 });
