@@ -65,7 +65,7 @@ const FAULTS = {
     ['sh', '-c', 'ulimit -n 256; exec "$@"', 'sh'],
   ],
   ptys: ['running out of ptys is a clear error, and the next open works', ['namespaces'], inNamespaces],
-  processes: ['running out of processes is a clear error, and the next open works', ['prlimit']],
+  processes: ['running out of processes is a clear error, and the next open works', ['prlimit', 'ps']],
   'no proc': ['pacing and close work where /proc is closed', ['namespaces'], inNamespaces],
   'pid reuse': ['a stranger that gets a reused pid is left alone', ['namespaces'], inNamespaces],
   panic: ['a Rust panic becomes a JavaScript error'],

@@ -32,7 +32,7 @@ test('import and require give the same classes', () => {
   for (const name of Object.keys(required)) assert.equal(glasstty[name], required[name], name);
 });
 
-test('the program leads a session on a terminal that is already sized', async () => {
+test('the program leads a session on a terminal that is already sized', { needs: ['ps'] }, async () => {
   const script = 'stty size; test -t 0 && test -t 1 && test -t 2 && echo ttys >/dev/tty; ps -o pgid= -p $$';
   const app = await sh(script, { cols: 100, rows: 30 });
   assert.deepEqual((await outputOf(app)).split(/\s+/), ['30', '100', 'ttys', String(app.pid)]);
