@@ -25,13 +25,13 @@ export class Taps {
     this.#session = session;
   }
 
-  onOutput(callback: (bytes: Buffer) => unknown, source = this.#session.tap(false)): () => void {
+  onOutput(callback: (bytes: Buffer) => unknown): () => void {
     let warned = false;
     const warn = (error: unknown) => {
       if (!warned) this.#warn('an onOutput tap threw', error);
       warned = true;
     };
-    return this.#add(source, {
+    return this.#add(this.#session.tap(false), {
       write(bytes) {
         try {
           const result = callback(bytes);

@@ -122,14 +122,13 @@ impl Session {
 
     /// Whether reading should pause, because more output would push out some that is still needed.
     pub fn is_behind(&self) -> bool {
-        let state = self.state.lock();
-        state.holds.is_behind(state.recording.end())
+        self.state.lock().is_behind()
     }
 
     /// Waits until reading may go on.
     pub async fn room(&self) {
         // A program that is being closed must be able to finish writing.
-        let free = |state: &mut State| state.phase != Phase::Open || !state.holds.is_behind(state.recording.end());
+        let free = |state: &mut State| state.phase != Phase::Open || !state.is_behind();
         self.until(&self.turned, |state| free(state).then_some(())).await;
     }
 }

@@ -10,15 +10,14 @@ use crate::{Error, Kind, Result, Session, Status};
 
 /// How often a screen that keeps changing is compared.
 const SAMPLE: Duration = Duration::from_millis(4);
-/// A program that never rests is idle after using this much CPU time, if its screen stands still.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Session {
     /// Returns the frame that stood still. `same` decides what counts as a change.
     pub async fn idle(&self, quiet: Duration, limit: Duration, same: impl Fn(&Frame, &Frame) -> bool) -> Result<Frame> {
+        // A program that never rests is idle too if its screen stands still, so rest gets only half the time.
         let settle = async {
             loop {
-                if let Some(frame) = self.stay_quiet(quiet, PATIENCE.min(limit / 2), &same).await? {
+                if let Some(frame) = self.stay_quiet(quiet, limit / 2, &same).await? {
                     return Ok(frame);
                 }
             }

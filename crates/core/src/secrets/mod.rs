@@ -69,6 +69,10 @@ impl Secrets {
         self.literals.is_empty() && self.patterns.is_empty()
     }
 
+    fn longest(&self) -> usize {
+        self.literals.iter().map(|literal| literal.squeezed.len()).max().unwrap_or(0)
+    }
+
     /// Replaces each secret with a placeholder. `text` may hold escape sequences.
     pub fn redact(&self, text: &str) -> String {
         String::from_utf8_lossy(&Redactor::new(Replacement::Token).push(text.as_bytes(), self, true)).into_owned()
@@ -112,8 +116,8 @@ impl Secrets {
         if self.is_empty() {
             return Vec::new();
         }
-        let longest = self.literals.iter().map(|literal| literal.squeezed.len()).max().unwrap_or(0);
-        let above = (usize::from(frame.rows()) + 2 * longest / usize::from(frame.cols())).min(frame.scrollback_len());
+        let above =
+            (usize::from(frame.rows()) + 2 * self.longest() / usize::from(frame.cols())).min(frame.scrollback_len());
         let screen = ScreenText::new(frame, -(above as isize)..frame.rows() as isize, 0..frame.cols(), Blanks::None);
         self.locate(screen.text.as_bytes()).into_iter().map(|range| screen.cells(range)).collect()
     }
@@ -165,8 +169,7 @@ impl Secrets {
 
     /// Where the end of `text` begins that more text could make part of a secret.
     fn unfinished_from(&self, text: &[u8]) -> usize {
-        let longest = self.literals.iter().map(|literal| literal.squeezed.len()).max().unwrap_or(0);
-        let tail = Squeezed::tail_start(text, longest);
+        let tail = Squeezed::tail_start(text, self.longest());
         let squeezed = Squeezed::new(&text[tail..]);
         let begins_secret = |&start: &usize| {
             let suffix = &squeezed.bytes[start..];

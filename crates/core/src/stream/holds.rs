@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use crate::Session;
+use crate::session::State;
 
 pub const TAP_SLACK: u64 = 4 * 1024 * 1024;
 
@@ -36,13 +37,16 @@ impl Holds {
     pub fn oldest(&self) -> u64 {
         self.entries.iter().map(|entry| entry.offset).min().unwrap_or(u64::MAX)
     }
+}
 
-    pub fn is_behind(&self, end: u64) -> bool {
-        self.entries.iter().any(|entry| end.saturating_sub(entry.offset) > entry.slack)
+impl State {
+    pub fn is_behind(&self) -> bool {
+        let end = self.recording.end();
+        self.holds.entries.iter().any(|entry| end.saturating_sub(entry.offset) > entry.slack)
     }
 }
 
-pub(crate) struct Hold {
+pub(super) struct Hold {
     session: Arc<Session>,
     id: u64,
 }
@@ -63,7 +67,7 @@ impl Hold {
 
     fn change(&self, change: impl FnOnce(&mut Vec<Entry>)) {
         let mut state = self.session.state.lock();
-        let paused = state.holds.is_behind(state.recording.end());
+        let paused = state.is_behind();
         change(&mut state.holds.entries);
         if paused {
             self.session.turned.notify_waiters();

@@ -4,7 +4,7 @@ pub(crate) mod decoder;
 pub(crate) mod escapes;
 mod expect;
 mod handover;
-pub(crate) mod holds;
+mod holds;
 mod scan;
 mod tap;
 mod view;
