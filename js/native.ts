@@ -27,7 +27,6 @@ export interface Host {
   hold(held: boolean): void;
   abort(ticket: Ticket): void;
   tick(ticket: Ticket): void;
-  breathe(ticket: Ticket): boolean;
   sleepUntil(ticket: Ticket, time: number): void;
 }
 

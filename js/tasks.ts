@@ -1,4 +1,5 @@
-// Native tasks as promises. Nothing here uses JavaScript's timers, so fake timers change nothing.
+// Native tasks as promises. Nothing here depends on JavaScript's timers, so fake timers change nothing.
+import { setImmediate } from 'node:timers';
 import type { WaitOptions } from '../index';
 import { AbortError, fromNative, guarded, ours, TimeoutError } from './errors';
 import { addon, watchdogPath, type Host, type Ticket } from './native';
@@ -18,12 +19,18 @@ interface Pending extends TaskOptions {
 /** The ticket of a task that only marks the end of a turn. */
 const TICK = 0;
 
+/** How long calls that finish at once may keep the event loop from its timers. */
+const LONGEST_RUN = 4;
+const FAKED_IMMEDIATE = 20;
+const realImmediate = setImmediate;
+
 const pending = new Map<Ticket, Pending>();
 let instance: Host | undefined;
 let lastTicket = 0;
 let strongTasks = 0;
 let ticking = false;
 let turns = 0;
+let lastBreath = 0;
 
 export function host(): Host {
   return (instance ??= new (addon().Host)(deliver, watchdogPath()));
@@ -50,7 +57,7 @@ export function task<T = void>(start: (ticket: Ticket) => unknown, { signal, wea
   return new Promise<T>((resolve, reject) => {
     signal?.throwIfAborted();
     const ticket = (lastTicket = (lastTicket % 0xffffffff) + 1);
-    if (guarded(() => start(ticket)) === true) return resolve(undefined as T);
+    if (guarded(() => start(ticket)) === true) return resolve(breathe({ weak }) as Promise<T>);
     const entry: Pending = { resolve, reject, signal, weak };
     signal?.addEventListener('abort', (entry.abort = () => host().abort(ticket)));
     pending.set(ticket, entry);
@@ -63,8 +70,18 @@ export function sleepUntil(time: number, options?: TaskOptions): Promise<void> {
 }
 
 /** Keeps a loop that never has to wait from starving timers. */
-export function breathe(options?: TaskOptions): Promise<void> {
-  return task((ticket) => host().breathe(ticket), options);
+export async function breathe({ signal, weak }: TaskOptions = {}): Promise<void> {
+  signal?.throwIfAborted();
+  if (now() - lastBreath < LONGEST_RUN) return;
+  // Node goes on handling native results before any timer, so only an immediate is sure to let the loop turn.
+  // The native sleep is for when fake timers had replaced it before this module was loaded.
+  const turned = new Promise((resolve) => {
+    const immediate = realImmediate(resolve);
+    if (weak) immediate.unref();
+  });
+  await Promise.race([turned, sleepUntil(now() + FAKED_IMMEDIATE, { weak })]);
+  lastBreath = now();
+  turns++;
 }
 
 /** Settles as `promise` does, or gives `undefined` at the deadline. */

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use glasstty_core::runtime::{self, Latch, Runtime};
@@ -15,9 +14,6 @@ use napi_derive::napi;
 use parking_lot::Mutex;
 
 use crate::convert::{throw, to_json};
-
-/// How long calls that finish at once may keep the event loop from its timers.
-const LONGEST_RUN: Duration = Duration::from_millis(4);
 
 type Outcome = FnArgs<(u32, Option<String>, Value)>;
 type Callback = ThreadsafeFunction<Outcome, (), Outcome, Status, false, true>;
@@ -43,7 +39,6 @@ struct Shared {
     callback: Mutex<Option<Callback>>,
     aborts: Mutex<HashMap<u32, Latch>>,
     gone: Latch,
-    last_yield: Mutex<Instant>,
 }
 
 #[napi]
@@ -61,12 +56,8 @@ impl Host {
     pub fn new(env: &Env, deliver: Function<Outcome, ()>, watchdog_path: String) -> Result<Self> {
         watchdog::locate(watchdog_path);
         let callback = deliver.build_threadsafe_function().weak::<true>().build()?;
-        let shared = Arc::new(Shared {
-            callback: Mutex::new(Some(callback)),
-            aborts: Mutex::default(),
-            gone: Latch::default(),
-            last_yield: Mutex::new(Instant::now()),
-        });
+        let shared =
+            Arc::new(Shared { callback: Mutex::new(Some(callback)), aborts: Mutex::default(), gone: Latch::default() });
         // Hooks run last in, first out, so this comes before the callback's own.
         env.add_env_cleanup_hook(shared.clone(), |shared| {
             shared.callback.lock().take();
@@ -96,12 +87,6 @@ impl Host {
     #[napi(catch_unwind)]
     pub fn tick(&self, ticket: u32) {
         self.deliver(ticket, Ok(()));
-    }
-
-    /// Lets timers run, if they have not been able to for a while. Gives true if there was no need.
-    #[napi(catch_unwind)]
-    pub fn breathe(&self, ticket: u32) -> Result<bool> {
-        self.run_promptly(ticket, |_| std::future::ready(Ok(())))
     }
 
     #[napi(catch_unwind)]
@@ -164,15 +149,7 @@ impl Host {
         ticket: u32,
         task: impl FnOnce(Latch) -> F,
     ) -> Result<bool> {
-        if self.start(ticket, task)?.is_none() {
-            return Ok(false);
-        }
-        if self.shared.last_yield.lock().elapsed() < LONGEST_RUN {
-            return Ok(true);
-        }
-        // By way of another thread, since Node handles a callback from this one before any timer.
-        *self.shared.last_yield.lock() = Instant::now();
-        self.run(ticket, tokio::task::yield_now().map(Ok)).map(|()| false)
+        Ok(self.start(ticket, task)?.is_some())
     }
 
     /// The task's first step runs here, which keeps calls in order and spares a quick one the trip to another thread.
