@@ -3,17 +3,15 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { closeAll, openPty } from 'glasstty';
 import { eventually, fixture, isAlive, isBun, sh } from '../test/common.mjs';
 import { countFailures, report, size, underLoad } from './tools.mjs';
 
 const megabytes = () => process.memoryUsage.rss() / 2 ** 20;
 
-/** V8 enlarges its young generation once, by 16 MB, after some thousand calls. That room is empty. */
-function spareHeap() {
-  const { heapTotal, heapUsed } = process.memoryUsage();
-  return isBun ? 0 : (heapTotal - heapUsed) / 2 ** 20;
-}
+// V8 doubles its young generation at a moment of its own choosing, which would look like a leak of 16 MB.
+if (!isBun) setFlagsFromString('--semi-space-growth-factor=1');
 
 /** Finalizers run in a later task than the collection. */
 async function settledMegabytes() {
@@ -80,9 +78,9 @@ async function opensAndCloses() {
     await app.close();
   };
   await countFailures(size(3000, 1000), 1, cycle);
-  const [before, memory, runs] = [counts(), (await settledMegabytes()) - spareHeap(), size(10_000, 1000)];
+  const [before, memory, runs] = [counts(), await settledMegabytes(), size(10_000, 1000)];
   const failures = await countFailures(runs, 1, cycle);
-  const [after, growth] = [counts(), (await settledMegabytes()) - spareHeap() - memory];
+  const [after, growth] = [counts(), (await settledMegabytes()) - memory];
   const same = JSON.stringify(before) === JSON.stringify(after);
   report(
     failures === 0 && same && growth < 16,
