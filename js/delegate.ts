@@ -1,6 +1,7 @@
 import type * as api from '../index';
 import * as check from './checks';
 import { GlassttyError, guarded, located } from './errors';
+import { fromJson, toJson } from './json';
 import { addon } from './native';
 import { hostEnv, LAUNCH, SESSION } from './options';
 import { openProcess } from './process';
@@ -32,13 +33,6 @@ const delegateOptions = check.object({
   signal: check.signal,
 });
 
-interface Commission {
-  env: api.Env;
-  depth: number;
-  chain: string[];
-  statement: string;
-}
-
 export function delegate(
   command: string,
   args: readonly string[],
@@ -48,10 +42,8 @@ export function delegate(
     const { taskId: id, registry, maxDepth, prompt, ...launch } = delegateOptions(options, 'options');
     const taskId = check.nonEmptyString(id, 'taskId');
     check.finiteDuration(launch.timeout, 'timeout');
-    const request = JSON.stringify({ caller: hostEnv(), taskId, maxDepth, state: registry?.get(taskId) });
-    const { env, depth, chain, statement } = JSON.parse(
-      guarded(() => addon().approveDelegation(request)),
-    ) as Commission;
+    const request = { caller: hostEnv(), taskId, maxDepth, state: registry?.get(taskId) };
+    const { env, depth, chain, statement } = fromJson(guarded(() => addon().approveDelegation(toJson(request))));
 
     let state: api.TaskState = 'failed';
     let worker: api.ProcessHandle | undefined;

@@ -4,7 +4,8 @@ import * as check from './checks';
 import { ENGINE, type Action } from './engine';
 import { ExitError, GlassttyError, TimeoutError } from './errors';
 import { pattern, patterns, TIMEOUT } from './expect';
-import type * as native from './native';
+import type * as native from './boundary';
+import { fromJson } from './json';
 import type { Session } from './session';
 
 const target = (value: unknown, name: string) =>
@@ -128,7 +129,7 @@ export async function runScript(
 
 function redactMatch(match: api.Match, session: native.Session): api.Match {
   const pieces = session.redactPieces([match.before, match.text, match.after]);
-  const [before, text, after] = JSON.parse(pieces) as [string, string, string];
+  const [before = '', text = '', after = ''] = fromJson(pieces);
   // A group may hold any part of a secret.
   const part = (it: string | undefined) => (it === undefined || text.includes(it) ? it : '[redacted]');
   const groups = Object.fromEntries(Object.entries(match.groups).map(([name, it]) => [name, part(it)]));

@@ -2,6 +2,7 @@ import { transcode } from 'node:buffer';
 import type * as api from '../index';
 import * as check from './checks';
 import { guarded } from './errors';
+import { toJson } from './json';
 import { addon } from './native';
 import * as options from './options';
 import { Screen, Terminal } from './terminal';
@@ -32,8 +33,8 @@ export class Emulator extends Terminal implements api.Emulator {
   #half = '';
 
   constructor(given?: api.ScreenOptions) {
-    const settings = JSON.stringify({ ...options.SCREEN_DEFAULTS, ...emulatorOptions(given, 'options') });
-    const screen = new OwnScreen(guarded(() => addon().View.emulator(settings)));
+    const settings = { ...options.SCREEN_DEFAULTS, ...emulatorOptions(given, 'options') };
+    const screen = new OwnScreen(guarded(() => addon().openEmulator(toJson(settings))));
     super(screen);
     this.#screen = screen;
   }

@@ -1,4 +1,4 @@
-// What every public call of a session shares: its record, the one wait loop, and how it fails.
+// What every public call of a session shares: its record, the loop that waits for a goal, and how it fails.
 import type * as api from '../index';
 import { argumentError } from './checks';
 import {
@@ -12,15 +12,14 @@ import {
   relocate,
   TimeoutError,
 } from './errors';
-import type * as native from './native';
+import type * as native from './boundary';
+import { fromJson, toJson } from './json';
 import { Taps } from './taps';
 import { now, task } from './tasks';
 
 /** Where a handle keeps its engine. It is global so that a runner's second copy of a module still finds it. */
 export const ENGINE = Symbol.for('glasstty.engine');
 
-const OPEN = 0;
-const CLOSED = 2;
 /** The calls whose place in the test is remembered for a trace. */
 const KEPT_SITES = 2000;
 const MAX_REPORTS = 16;
@@ -33,7 +32,7 @@ export interface Action {
   /** The match or the click, for the trace. */
   area?: api.Box;
   /** The query that the screen did not satisfy, for the report. */
-  sought?: string;
+  sought?: native.Json<native.Query>;
   /** The stream that did not match, for the report. */
   unmatched?: string;
 }
@@ -53,14 +52,6 @@ export interface Goal<T> {
   untilExit?: boolean;
   /** It only reads, so it may be tried after `close`. */
   readOnly?: boolean;
-}
-
-interface Report {
-  details: string;
-  screen: string | null;
-  before: string;
-  exit: api.ExitStatus | null;
-  fault: string | null;
 }
 
 let lastId = 0;
@@ -90,7 +81,7 @@ export class Engine {
     this.pending.add(action);
     try {
       const value = await body(action);
-      this.native.end(action.id, undefined, action.area && JSON.stringify(action.area));
+      this.native.end(action.id, undefined, action.area && toJson(action.area));
       return value;
     } catch (error) {
       if (claim(error)) throw await this.#explain(error, action);
@@ -130,16 +121,15 @@ export class Engine {
     return result;
   }
 
-  /** Queues an `Input` of crates/core/src/input/request.rs. */
-  send(action: Action, input: unknown, { timeout = this.timeout, signal }: api.WaitOptions): Promise<void> {
-    return task((ticket) => this.native.send(ticket, action.id, timeout, JSON.stringify(input)), { signal });
+  send(action: Action, call: native.InputCall, { timeout = this.timeout, signal }: api.WaitOptions): Promise<void> {
+    return task((ticket) => this.native.send(ticket, action.id, timeout, toJson(call)), { signal });
   }
 
   async flushInput(signal?: AbortSignal): Promise<void> {
     if (this.native.hasQueuedInput()) await task((ticket) => this.native.inputFlushed(ticket), { signal });
   }
 
-  /** The one wait. */
+  /** Tries the goal whenever the session has changed, until it is reached or can no longer be. */
   async until<T>(goal: Goal<T>, { timeout = this.timeout, signal }: api.WaitOptions): Promise<T> {
     signal?.throwIfAborted();
     if (!goal.readOnly) this.ensureOpen();
@@ -147,14 +137,14 @@ export class Engine {
     const deadline = goal.deadline ?? started + timeout;
     for (let looks = 1, time = started; ; looks++, time = now()) {
       const seen = this.native.look();
+      const state = fromJson(this.native.state());
       let value = guarded(() => goal.attempt(deadline));
       if (value instanceof Promise) value = await value;
-      const status = seen % 4;
-      const ended = goal.untilExit ? status === CLOSED : status !== OPEN;
+      const ended = goal.untilExit ? state === 'closed' : state !== 'open';
       if (value === undefined && !ended && time >= deadline) value = goal.onTimeout?.();
       if (value !== undefined || ended) this.taps.flush();
       if (value !== undefined) return value;
-      if (ended || time >= deadline) throw this.#failure(goal, ended ? status : OPEN, timeout);
+      if (ended || time >= deadline) throw this.#failure(goal, ended ? state : 'open', timeout);
       if (!goal.untilExit && this.native.catchAnswer(seen)) continue;
       const until = Math.min(deadline, now() + (goal.poll ?? Infinity));
       await task(
@@ -178,8 +168,8 @@ export class Engine {
     throw argumentError("since must be a mark from this session's mark()");
   }
 
-  report(action?: Action): Report {
-    return JSON.parse(guarded(() => this.native.report(action?.sought, action?.unmatched))) as Report;
+  report(action?: Action): native.Report {
+    return fromJson(guarded(() => this.native.report(action?.sought, action?.unmatched)));
   }
 
   #begin(title: string): Action {
@@ -192,10 +182,10 @@ export class Engine {
     return action;
   }
 
-  #failure(goal: Goal<unknown>, status: number, timeout: number): Error {
+  #failure(goal: Goal<unknown>, state: native.SessionState, timeout: number): Error {
     const what = typeof goal.what === 'string' ? goal.what : goal.what();
-    if (status === OPEN) return ours(new TimeoutError(`timed out after ${timeout} ms waiting for ${what}`));
-    if (status === CLOSED) return ours(new ClosedError(`the session was closed while waiting for ${what}`));
+    if (state === 'open') return ours(new TimeoutError(`timed out after ${timeout} ms waiting for ${what}`));
+    if (state === 'closed') return ours(new ClosedError(`the session was closed while waiting for ${what}`));
     return ours(
       new ExitError(`${this.native.exit() ? 'the program exited' : 'the output ended'} while waiting for ${what}`),
     );

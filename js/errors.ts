@@ -1,4 +1,6 @@
 import type * as api from '../index';
+import type { Json, NativeError } from './boundary';
+import { fromJson } from './json';
 
 export class GlassttyError extends Error implements api.GlassttyError {
   code: string;
@@ -54,13 +56,6 @@ const KINDS = {
   Other: GlassttyError,
 };
 
-interface NativeError {
-  kind: keyof typeof KINDS | 'Type' | 'Range';
-  message: string;
-  code: string | null;
-  written: number | null;
-}
-
 /** Errors that glasstty has made and not yet shown. Whatever else is thrown belongs to the user, and passes untouched. */
 const unfinished = new WeakSet<Error>();
 
@@ -74,11 +69,7 @@ export function claim(error: unknown): error is Error {
   return unfinished.delete(error as Error);
 }
 
-export function fromNative(json: string): Error {
-  if (!json.startsWith('{"kind"')) {
-    return ours(new GlassttyError(`internal error in glasstty: ${json}`, 'ERR_INTERNAL'));
-  }
-  const { kind, message, code, written } = JSON.parse(json) as NativeError;
+export function fromNative({ kind, message, code, written }: NativeError): Error {
   if (kind === 'Type' || kind === 'Range') return ours(new (kind === 'Type' ? TypeError : RangeError)(message));
   const error = new KINDS[kind](message, code ?? undefined);
   if (written !== null) error.written = written;
@@ -91,8 +82,12 @@ export function guarded<T>(call: () => T): T {
     return call();
   } catch (error) {
     const { code, message } = error as { code?: unknown; message: string };
-    if (code !== 'GenericFailure') throw error;
-    const translated = fromNative(message);
+    if (code !== 'GlassttyNativeError' && code !== 'GenericFailure') throw error;
+    // napi gives the second code to a panic.
+    const translated =
+      code === 'GlassttyNativeError'
+        ? fromNative(fromJson(message as Json<NativeError>))
+        : ours(new GlassttyError(`internal error in glasstty: ${message}`, 'ERR_INTERNAL'));
     throw relocate(translated, translated);
   }
 }

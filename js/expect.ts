@@ -1,11 +1,12 @@
 // `expect` and its relatives. The search is native; this adds the callbacks.
 import type * as api from '../index';
+import type * as native from './boundary';
 import * as check from './checks';
 import type { Action, Engine } from './engine';
 import { guarded } from './errors';
-import type { Expectation } from './native';
-import { needle, show, toGroups, type Found } from './query';
-import { breathe, now, race } from './tasks';
+import { fromJson, toJson } from './json';
+import { needle, show, toGroups } from './query';
+import { yieldToTimers, now, race } from './tasks';
 
 export const EOF: typeof api.EOF = Symbol.for('glasstty.EOF') as typeof api.EOF;
 export const TIMEOUT: typeof api.TIMEOUT = Symbol.for('glasstty.TIMEOUT') as typeof api.TIMEOUT;
@@ -18,16 +19,12 @@ const SPECIAL = new Map<unknown, Pattern>([
 ]);
 
 export interface Pattern {
-  native: unknown;
+  native: native.Pattern;
   isLine?: boolean;
   judge?: (line: string) => unknown;
   /** Set on a standing pattern. */
   answer?: (match: api.Match) => unknown;
 }
-
-type Step = 'nothing' | 'found' | { lines: { lines: string[]; rival: number | null } };
-type NativeMatch = Pick<api.Match, 'index' | 'text' | 'truncated'> &
-  Pick<Found, 'groups'> & { captures: (string | null)[]; after: string | null };
 
 export const pattern: check.Check<Pattern> = (value, name) => {
   const special = SPECIAL.get(value);
@@ -44,7 +41,7 @@ export const patterns: check.Check<Pattern[]> = (value, name) => {
   return list;
 };
 
-/** How long line functions run before other tasks get a turn. */
+/** How long line functions run before other tasks may. */
 const SLICE = 10;
 
 export const SEARCH = { raw: check.boolean, window: check.integer(1) };
@@ -68,23 +65,23 @@ export function describe(value: unknown): string {
 }
 
 class Search {
-  readonly #native: Expectation;
+  readonly #native: native.Expectation;
 
   constructor(
     engine: Engine,
     readonly patterns: Pattern[],
     { raw = false, window = 65_536, consume, since }: SearchOptions,
   ) {
-    const options = JSON.stringify({ patterns: patterns.map((it) => it.native), raw, window, consume, since });
-    this.#native = guarded(() => engine.native.expectation(options));
+    const options = { patterns: patterns.map((it) => it.native), raw, window, consume, since };
+    this.#native = guarded(() => engine.native.expectation(toJson(options)));
   }
 
   /** Gives `'more'` if line functions have not judged all the text by `until`. */
   look(fresh: boolean, until = Infinity): api.Match | 'more' | undefined {
     for (let first = true; first || now() < until; first = false) {
-      const step = JSON.parse(this.#native.look(fresh && first)) as Step;
-      if (step === 'nothing') return undefined;
-      const match = step === 'found' ? this.#take() : this.#judge(step.lines.lines, step.lines.rival);
+      const finding = fromJson(this.#native.look(fresh && first));
+      if (finding === 'nothing') return undefined;
+      const match = finding === 'found' ? this.#take() : this.#judge(finding.lines.lines, finding.lines.rival);
       if (match) return match;
     }
     return 'more';
@@ -98,7 +95,7 @@ class Search {
   ): api.Match | undefined | Promise<api.Match | undefined> {
     const found = this.look(fresh, now() + SLICE);
     if (found !== 'more') return found;
-    return now() < deadline ? breathe({ signal }).then(() => this.attempt(deadline, signal, false)) : undefined;
+    return now() < deadline ? yieldToTimers({ signal }).then(() => this.attempt(deadline, signal, false)) : undefined;
   }
 
   timeOut(): api.Match | undefined {
@@ -110,7 +107,7 @@ class Search {
   release(failed: boolean): string | undefined {
     const unmatched = failed ? this.#native.unmatched() : undefined;
     this.#native.release();
-    return unmatched;
+    return unmatched ?? undefined;
   }
 
   #judge(lines: string[], rival: number | null): api.Match | undefined {
@@ -130,7 +127,7 @@ class Search {
   #take(): api.Match | undefined {
     const taken = this.#native.take();
     if (!taken) return undefined;
-    const { index, text, captures, groups, truncated, after } = JSON.parse(taken[0]) as NativeMatch;
+    const { index, text, captures, groups, truncated, after } = fromJson(taken[0]);
     const match = {
       index,
       text,
@@ -196,7 +193,7 @@ export async function waitForMatch(
       if (!matched?.answer) return Object.assign(match, passed, { index: match.index - first.length });
       if (match.text === '' && !matched.isLine) spent.add(matched);
       await race(Promise.resolve(matched.answer(match)), deadline, signal);
-      await breathe({ signal });
+      await yieldToTimers({ signal });
     }
   } finally {
     action.unmatched = search?.release(!match);

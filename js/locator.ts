@@ -1,9 +1,11 @@
 import type * as api from '../index';
+import type { Found } from './boundary';
 import * as check from './checks';
 import type { Action, Engine } from './engine';
 import { guarded } from './errors';
+import { fromJson } from './json';
 import { clickOptions } from './mouse';
-import type { Found, Query } from './query';
+import type { Query } from './query';
 import type { LiveScreen } from './terminal';
 
 /** An index that no match has. */
@@ -78,7 +80,7 @@ export class Locator implements api.Locator {
       const { clickCount: count = 1, button, modifiers = [], ...wait } = clickOptions(options, 'options');
       action.sought = this.#query.json;
       const at = { x: 0, y: 0, button, modifiers };
-      return engine.send(action, { clickText: { query: this.#query, index: this.#index, at, count } }, wait);
+      return engine.send(action, { clickText: { query: this.#query.native, index: this.#index, at, count } }, wait);
     });
   }
 
@@ -103,7 +105,7 @@ export class Locator implements api.Locator {
 
   #one(action: Action, wait: api.WaitOptions): Promise<Found> {
     return this.#until(action, this.toString(), wait, () => {
-      const only = () => (JSON.parse(this.#surface.screen.view.only(this.#query.json)) as Found | null) ?? undefined;
+      const only = () => fromJson(this.#surface.screen.view.only(this.#query.json)) ?? undefined;
       const found = this.#index === undefined ? only() : this.#first();
       action.area = found?.box;
       return found;

@@ -1,8 +1,10 @@
 import type * as api from '../index';
 import type * as declared from '../types/matchers';
+import type { Json, Verdict } from './boundary';
 import * as check from './checks';
 import { engineOf, type Action, type Engine, type Goal } from './engine';
 import { ClosedError, ExitError, GlassttyError, guarded, ours, TimeoutError } from './errors';
+import { fromJson } from './json';
 import type { Surface } from './locator';
 import { SURFACE } from './pty';
 import { Query, show, TEXT } from './query';
@@ -77,15 +79,13 @@ export const matchers: typeof declared.matchers = {
     const { engine } = surfaceOf(handle, 'toHaveShown');
     const { since, ...rest } = shownOptions(options, 'options');
     const query = new Query(text, rest);
-    const sighting = guarded(() => engine.native.sighting(query.json, engine.offsetOf(since)));
+    const search = guarded(() => engine.native.pastSearch(query.json, engine.offsetOf(since)));
     let verdict = { shown: false, dropped: false };
     return assert('toHaveShown', this.isNot, engine, rest, {
       expected: `have shown ${query.toString()}${since ? ' since the mark' : ''}`,
       holds: async (action) => {
         action.sought = since ? undefined : query.json;
-        verdict = JSON.parse(
-          await task<string>((ticket) => engine.native.searchPast(ticket, sighting), rest),
-        ) as typeof verdict;
+        verdict = fromJson(await task<Json<Verdict>>((ticket) => engine.native.searchPast(ticket, search), rest));
         if (this.isNot && verdict.dropped && !verdict.shown) {
           const advice = 'raise maxBuffer, or pass a later mark as `since`';
           throw ours(

@@ -1,13 +1,15 @@
 // The options of opening, checked and put in the form that the addon reads.
 import type * as api from '../index';
+import type * as native from './boundary';
 import * as check from './checks';
+import { fromJson } from './json';
 import { addon } from './native';
 import { needle } from './query';
 
 const MAX_BUFFER = 256 * 1024 * 1024;
 
-let known: Record<'cols' | 'rows' | 'scrollback', number> | undefined;
-const limits = () => (known ??= JSON.parse(addon().limits()) as NonNullable<typeof known>);
+let known: native.Limits | undefined;
+const limits = () => (known ??= fromJson(addon().limits()));
 
 export const cols: check.Check<number> = (value, name) => check.integer(1, limits().cols)(value, name);
 export const rows: check.Check<number> = (value, name) => check.integer(1, limits().rows)(value, name);
@@ -52,17 +54,22 @@ export const SCREEN_DEFAULTS = { cols: 80, rows: 24, scrollback: 10_000 };
 
 export type SessionSettings = api.SessionOptions & typeof SESSION_DEFAULTS;
 
-export function nativeSession({ maxBuffer, pace = {}, lineEnding, secrets = [] }: SessionSettings) {
-  return { maxBuffer, pace: pace || null, lineEnding, secrets: secrets.map(needle) };
+export function nativeSession({
+  maxBuffer,
+  pace = {},
+  lineEnding,
+  secrets = [],
+}: SessionSettings): native.SessionOptions {
+  return { maxBuffer, pace: pace || undefined, lineEnding, secrets: secrets.map(needle) };
 }
 
-export function nativeEnv({ env, extraEnv = {} }: api.LaunchOptions) {
+export function nativeEnv({ env, extraEnv = {} }: api.LaunchOptions): native.EnvOptions {
   const extra = Object.fromEntries(Object.entries(extraEnv).map(([name, value]) => [name, value ?? null]));
   return { base: env ?? hostEnv(), inherited: !env, extra, hostPath: process.env.PATH };
 }
 
 /** Under Jest and Bun `process.env` is a plain object, which may hold any value. */
-export function hostEnv(): api.Env {
+export function hostEnv(): Record<string, string> {
   const copy: Record<string, string> = {};
   for (const name of Object.keys(process.env)) {
     const value: unknown = process.env[name];

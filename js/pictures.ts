@@ -2,10 +2,11 @@
 import { promises } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Ticket } from './boundary';
 import * as check from './checks';
 import type { Engine } from './engine';
 import { callerFrames, guarded, located } from './errors';
-import type { Ticket } from './native';
+import { toJson } from './json';
 import { task, withTimeout } from './tasks';
 import type { Screen } from './terminal';
 
@@ -26,8 +27,12 @@ export function screenshot(engine: Engine, screen: Screen, path: unknown, option
 
 export function saveTrace(engine: Engine, path: unknown, options: unknown): Promise<void> {
   return save(path, TRACES, options, (ticket, format) => {
-    const sites = Object.fromEntries(Array.from(engine.sites, ([action, site]) => [action, placeOf(site)]));
-    engine.native.trace(ticket, JSON.stringify(sites), format);
+    const sites: Record<number, string> = {};
+    for (const [action, site] of engine.sites) {
+      const place = placeOf(site);
+      if (place) sites[action] = place;
+    }
+    engine.native.trace(ticket, toJson(sites), format);
   });
 }
 
@@ -62,13 +67,13 @@ export function save(
   given: unknown,
   formats: string[],
   options: unknown,
-  make: (ticket: Ticket, format: string) => void,
+  make: (ticket: Ticket<Buffer>, format: string) => void,
 ): Promise<void> {
   return located(async () => {
     const { timeout, signal } = check.waitOptions(options, 'options');
     const path = resolve(check.path(given, 'path'));
     const format = formatOf(path, formats);
-    const making = task<Uint8Array>((ticket) => make(ticket, format), { signal });
+    const making = task<Buffer>((ticket) => make(ticket, format), { signal });
     await writeWithFolders(path, await withTimeout(making, { timeout }, `making ${path}`));
   });
 }

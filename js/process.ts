@@ -2,7 +2,7 @@ import type * as api from '../index';
 import * as check from './checks';
 import { ENGINE } from './engine';
 import { located } from './errors';
-import type * as native from './native';
+import type * as native from './boundary';
 import { LAUNCH, SESSION, SESSION_DEFAULTS, type SessionSettings } from './options';
 import { launch, Program } from './program';
 import { Session } from './session';
@@ -36,13 +36,13 @@ export function openProcess(
 class ProcessHandle extends Program<SessionSettings> implements api.ProcessHandle {
   readonly stderr: Stderr | undefined;
 
-  constructor(session: native.Session, stderr: native.Session | undefined, settings: SessionSettings) {
+  constructor(session: native.Session, stderr: native.Session | undefined | null, settings: SessionSettings) {
     super(session, settings);
-    this.stderr = stderr && new Stderr(stderr, settings, this);
+    this.stderr = stderr ? new Stderr(stderr, settings, this) : undefined;
   }
 
   closeStdin(options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('closeStdin', () => null, options);
+    return this.enqueue('closeStdin', () => 'closeStdin', options);
   }
 
   protected override onExit(): void {

@@ -1,8 +1,10 @@
 import type * as api from '../index';
+import type * as native from './boundary';
 import * as check from './checks';
 import { ENGINE } from './engine';
 import { guarded } from './errors';
-import { addon, type Session as NativeSession } from './native';
+import { fromJson, toJson } from './json';
+import { addon } from './native';
 import { nativeEnv, nativeSession, type SessionSettings } from './options';
 import { whileOpening } from './registry';
 import { Session } from './session';
@@ -14,12 +16,12 @@ const killOptions = check.object({ tree: check.boolean });
 export function launch<Handle extends api.Session>(
   command: unknown,
   args: unknown,
-  settings: SessionSettings & api.LaunchOptions,
-  transport: object,
+  settings: SessionSettings & api.LaunchOptions & { cwd?: string },
+  transport: native.TransportOptions,
   signal: AbortSignal | undefined,
-  wrap: (session: NativeSession, stderr?: NativeSession) => Handle,
+  wrap: (session: native.Session, stderr: native.Session | undefined | null) => Handle,
 ): Promise<Handle> {
-  const options = JSON.stringify({
+  const options = toJson<native.ProgramOptions>({
     command: check.nonEmptyString(command, 'command'),
     args: args === undefined ? [] : check.arrayOf(check.string)(args, 'args'),
     cwd: settings.cwd,
@@ -43,12 +45,12 @@ export function launch<Handle extends api.Session>(
 
 export class Program<Options extends SessionSettings> extends Session<Options> implements api.Program {
   get pid(): number {
-    return this[ENGINE].native.pid();
+    return this[ENGINE].native.pid() as number;
   }
 
   get exit(): api.ExitStatus | undefined {
     const exit = this[ENGINE].native.exit();
-    return exit === null ? undefined : (JSON.parse(exit) as api.ExitStatus);
+    return exit === null ? undefined : fromJson(exit);
   }
 
   waitExit(options?: api.WaitOptions): Promise<number> {
@@ -73,7 +75,7 @@ export class Program<Options extends SessionSettings> extends Session<Options> i
   }
 
   processes(): ReturnType<api.Program['processes']> {
-    return JSON.parse(guarded(() => this[ENGINE].native.processes())) as ReturnType<api.Program['processes']>;
+    return fromJson(guarded(() => this[ENGINE].native.processes()));
   }
 
   /** Brings a subclass up to date before `waitExit` resolves. */

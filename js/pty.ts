@@ -1,10 +1,12 @@
 import type * as api from '../index';
+import type * as native from './boundary';
 import * as check from './checks';
 import { ENGINE, type Action } from './engine';
 import { guarded, located } from './errors';
+import { fromJson, toJson } from './json';
 import { Locator, type Surface } from './locator';
 import { clickOptions, MOUSE, pointer } from './mouse';
-import { addon, type Session as NativeSession, type View } from './native';
+import { addon } from './native';
 import * as options from './options';
 import { saveTrace, screenshot, traceFailure } from './pictures';
 import { launch, Program } from './program';
@@ -19,7 +21,7 @@ export const SURFACE = Symbol.for('glasstty.surface');
 const POLL = 15;
 const QUIET = 60;
 
-const mask: check.Check<object> = (value, name) => {
+const mask: check.Check<native.Mask> = (value, name) => {
   const given =
     typeof value === 'object' && value !== null && 'pattern' in value
       ? value
@@ -52,7 +54,7 @@ export function configure(given: api.PtyOptions): void {
 }
 
 export function defaultEnv(): Record<string, string> {
-  return JSON.parse(guarded(() => addon().defaultEnv(JSON.stringify(options.hostEnv())))) as Record<string, string>;
+  return fromJson(guarded(() => addon().defaultEnv(toJson(options.hostEnv()))));
 }
 
 export function openPty(
@@ -82,7 +84,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
   readonly #screen: LiveScreen;
   readonly #term: Terminal;
 
-  constructor(session: NativeSession, settings: Settings) {
+  constructor(session: native.Session, settings: Settings) {
     super(session, settings);
     this.#screen = new LiveScreen(session.view(), session);
     this.#term = new Terminal(this.#screen);
@@ -107,7 +109,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     return this.#input(`pressUntil ${show(text)}`, textWaitOptions, given, (action, checked) => {
       const query = new Query(text, checked);
       action.sought = query.json;
-      return { pressUntil: { key: check.string(key, 'key'), query } };
+      return { pressUntil: { key: check.string(key, 'key'), query: query.native } };
     });
   }
 
@@ -221,7 +223,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
         timeout = this.timeout,
         signal,
       } = snapshotOptions(given, 'options');
-      const format = JSON.stringify({ styles, masks });
+      const format = toJson<native.SnapshotOptions>({ styles, masks });
       return task<string>((ticket) => this[ENGINE].native.snapshot(ticket, format, idle ? quiet : undefined, timeout), {
         signal,
       });
@@ -232,7 +234,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     const engine = this[ENGINE];
     return engine.act('frames', async () => {
       const { since, last = 1000, timeout, signal } = framesOptions(given, 'options');
-      const replay = task<View[]>((ticket) => engine.native.frames(ticket, engine.offsetOf(since), last), {
+      const replay = task<native.View[]>((ticket) => engine.native.frames(ticket, engine.offsetOf(since), last), {
         signal,
       });
       return (await withTimeout(replay, { timeout }, 'replaying the output')).map((view) => this.#fixed(view));
@@ -251,7 +253,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     this.#screen.refresh().keep();
   }
 
-  #fixed(view: View): api.Terminal {
+  #fixed(view: native.View): api.Terminal {
     view.reportMemory();
     return new Terminal(new Screen(view, this[ENGINE].native));
   }
@@ -260,7 +262,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     title: string,
     checkOptions: check.Check<T>,
     given: unknown,
-    input: (action: Action, checked: T) => unknown,
+    input: (action: Action, checked: T) => native.InputCall,
   ): Promise<void> {
     return this[ENGINE].input(title, (action) => {
       const checked = checkOptions(given, 'options');

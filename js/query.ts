@@ -1,9 +1,11 @@
 // Text to look for, in the form that the addon reads.
 import { types } from 'node:util';
 import type * as api from '../index';
+import type * as native from './boundary';
 import * as check from './checks';
+import { toJson } from './json';
 
-export function needle(text: string | RegExp) {
+export function needle(text: string | RegExp): native.Needle {
   return typeof text === 'string' ? { text } : { regex: [text.source.toWellFormed(), text.flags] };
 }
 
@@ -30,25 +32,17 @@ export const TEXT = {
 } satisfies check.ShapeOf<api.TextOptions>;
 export const textOptions = check.object(TEXT);
 
-export interface Found {
-  text: string;
-  groups: Record<string, string | null>;
-  box: api.Box;
-}
-
 export class Query {
   readonly #text: string | RegExp;
   readonly #options;
-  readonly json: string;
+  readonly native: native.Query;
+  readonly json: native.Json<native.Query>;
 
   constructor(text: unknown, { style, within, scrollback, normalizeWhitespace }: check.Checked<typeof TEXT>) {
     this.#text = check.textOrRegExp(text, 'text');
     this.#options = { style, within, scrollback, normalizeWhitespace };
-    this.json = JSON.stringify(this);
-  }
-
-  toJSON() {
-    return { needle: needle(this.#text), ...this.#options };
+    this.native = { needle: needle(this.#text), ...this.#options };
+    this.json = toJson(this.native);
   }
 
   toString(): string {
@@ -58,6 +52,6 @@ export class Query {
 }
 
 /** JSON has no `undefined`. */
-export function toGroups(groups: Found['groups']): api.Groups {
+export function toGroups(groups: native.Found['groups']): api.Groups {
   return Object.fromEntries(Object.entries(groups).map(([name, text]) => [name, text ?? undefined]));
 }

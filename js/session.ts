@@ -6,7 +6,8 @@ import { Engine, ENGINE } from './engine';
 import { guarded, located } from './errors';
 import * as expect from './expect';
 import { interact } from './interact';
-import type * as native from './native';
+import type * as native from './boundary';
+import { fromJson } from './json';
 import type { SessionSettings } from './options';
 import { register, unregister, type Open } from './registry';
 import { INSPECT } from './symbols';
@@ -77,23 +78,23 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
   }
 
   sendKey(key: string, options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('sendKey', () => check.string(key, 'key'), options);
+    return this.enqueue('sendKey', () => ({ sendKey: check.string(key, 'key') }), options);
   }
 
   sendLine(text: string, options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('sendLine', () => check.string(text, 'text'), options);
+    return this.enqueue('sendLine', () => ({ sendLine: check.string(text, 'text') }), options);
   }
 
   sendSecret(text: string, options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('sendSecret', () => check.string(text, 'text'), options);
+    return this.enqueue('sendSecret', () => ({ sendSecret: check.string(text, 'text') }), options);
   }
 
   type(text: string, options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('type', () => check.string(text, 'text'), options);
+    return this.enqueue('type', () => ({ type: check.string(text, 'text') }), options);
   }
 
   press(keys: string | readonly string[], options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('press', () => check.oneOrMany(check.string)(keys, 'keys'), options);
+    return this.enqueue('press', () => ({ press: check.oneOrMany(check.string)(keys, 'keys') }), options);
   }
 
   paste(text: string, options?: api.WaitOptions & { bracketed?: boolean }): Promise<void> {
@@ -186,7 +187,7 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
   }
 
   transcript(): api.TranscriptEntry[] {
-    return JSON.parse(guarded(() => this.#engine.native.transcript())) as api.TranscriptEntry[];
+    return fromJson(guarded(() => this.#engine.native.transcript()));
   }
 
   close(options?: api.CloseOptions): Promise<void> {
@@ -205,10 +206,9 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
     return `${this.constructor.name} ${format(this.summary(), options)}`;
   }
 
-  /** Queues the native input of the same name. */
-  protected enqueue(name: string, argument: () => unknown, options: unknown): Promise<void> {
+  protected enqueue(name: string, call: () => native.InputCall, options: unknown): Promise<void> {
     return this.#engine.input(name, (action) =>
-      this.#engine.send(action, { [name]: argument() }, check.waitOptions(options, 'options')),
+      this.#engine.send(action, call(), check.waitOptions(options, 'options')),
     );
   }
 

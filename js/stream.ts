@@ -1,9 +1,11 @@
 // A session over a transport that JavaScript drives.
 import type { Duplex } from 'node:stream';
 import type * as api from '../index';
+import type { Session as NativeSession } from './boundary';
 import * as check from './checks';
 import { guarded } from './errors';
-import { addon, type Session as NativeSession } from './native';
+import { toJson } from './json';
+import { addon } from './native';
 import { nativeSession, SESSION, SESSION_DEFAULTS, type SessionSettings } from './options';
 import { Session } from './session';
 import { host, task } from './tasks';
@@ -16,7 +18,7 @@ interface Transport {
 
 export function openStream(stream: api.NodeDuplex | api.WebDuplex, options?: api.SessionOptions): api.Session {
   const settings = { ...SESSION_DEFAULTS, ...check.object(SESSION)(options, 'options') };
-  const session = guarded(() => addon().openStream(host(), 'a stream', JSON.stringify(nativeSession(settings))));
+  const session = guarded(() => addon().openStream(host(), 'a stream', toJson(nativeSession(settings))));
   return new StreamSession(session, settings, toTransport(stream));
 }
 

@@ -1,8 +1,8 @@
 // Hands output to `onOutput` callbacks and to logs.
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import type * as api from '../index';
-import type * as native from './native';
-import { breathe, task } from './tasks';
+import type * as native from './boundary';
+import { yieldToTimers, task } from './tasks';
 
 interface Sink {
   /** Returns a promise to ask for a pause. */
@@ -105,7 +105,7 @@ export class Taps {
       ended = await task<boolean>((ticket) => tap.source.ready(ticket), { signal: tap.stopped.signal, weak: true });
       while (tap.paused) await tap.paused;
       this.#deliver(tap, false);
-      await breathe({ weak: true });
+      await yieldToTimers({ weak: true });
     }
     this.#stop(tap);
   }

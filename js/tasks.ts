@@ -1,8 +1,10 @@
 // Native tasks as promises. Nothing here depends on JavaScript's timers, so fake timers change nothing.
 import { setImmediate } from 'node:timers';
 import type { WaitOptions } from '../index';
+import type { Host, Json, NativeError, Ticket } from './boundary';
 import { AbortError, fromNative, guarded, ours, TimeoutError } from './errors';
-import { addon, watchdogPath, type Host, type Ticket } from './native';
+import { fromJson } from './json';
+import { addon, watchdogPath } from './native';
 
 export interface TaskOptions {
   signal?: AbortSignal | undefined;
@@ -16,21 +18,21 @@ interface Pending extends TaskOptions {
   abort?: () => void;
 }
 
-/** The ticket of a task that only marks the end of a turn. */
-const TICK = 0;
+/** The ticket that only marks the end of an event-loop task. */
+const TICK = 0 as Ticket<void>;
 
 /** How long calls that finish at once may keep the event loop from its timers. */
 const LONGEST_RUN = 4;
 const FAKED_IMMEDIATE = 20;
 const realImmediate = setImmediate;
 
-const pending = new Map<Ticket, Pending>();
+const pending = new Map<number, Pending>();
 let instance: Host | undefined;
 let lastTicket = 0;
 let strongTasks = 0;
 let ticking = false;
-let turns = 0;
-let lastBreath = 0;
+let loopTasks = 0;
+let lastYield = 0;
 
 export function host(): Host {
   return (instance ??= new (addon().Host)(deliver, watchdogPath()));
@@ -41,23 +43,23 @@ export function now(): number {
 }
 
 /** A number that stays the same for the rest of this event-loop task. */
-export function turn(): number {
-  return turns;
+export function loopTask(): number {
+  return loopTasks;
 }
 
-/** Makes sure that `turn` changes before long. */
-export function endTurnSoon(): void {
+/** Makes sure that `loopTask` changes before long. */
+export function endLoopTaskSoon(): void {
   if (ticking) return;
   ticking = true;
   host().tick(TICK);
 }
 
 /** `start` may return true to say that the task is already done. */
-export function task<T = void>(start: (ticket: Ticket) => unknown, { signal, weak }: TaskOptions = {}): Promise<T> {
+export function task<T = void>(start: (ticket: Ticket<T>) => unknown, { signal, weak }: TaskOptions = {}): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     signal?.throwIfAborted();
     const ticket = (lastTicket = (lastTicket % 0xffffffff) + 1);
-    if (guarded(() => start(ticket)) === true) return resolve(breathe({ weak }) as Promise<T>);
+    if (guarded(() => start(ticket as Ticket<T>)) === true) return resolve(yieldToTimers({ weak }) as Promise<T>);
     const entry: Pending = { resolve, reject, signal, weak };
     signal?.addEventListener('abort', (entry.abort = () => host().abort(ticket)));
     pending.set(ticket, entry);
@@ -70,18 +72,18 @@ export function sleepUntil(time: number, options?: TaskOptions): Promise<void> {
 }
 
 /** Keeps a loop that never has to wait from starving timers. */
-export async function breathe({ signal, weak }: TaskOptions = {}): Promise<void> {
+export async function yieldToTimers({ signal, weak }: TaskOptions = {}): Promise<void> {
   signal?.throwIfAborted();
-  if (now() - lastBreath < LONGEST_RUN) return;
-  // Node goes on handling native results before any timer, so only an immediate is sure to let the loop turn.
+  if (now() - lastYield < LONGEST_RUN) return;
+  // Node goes on handling native results before any timer, so only an immediate is sure to let timers run.
   // The native sleep is for when fake timers had replaced it before this module was loaded.
-  const turned = new Promise((resolve) => {
+  const yielded = new Promise((resolve) => {
     const immediate = realImmediate(resolve);
     if (weak) immediate.unref();
   });
-  await Promise.race([turned, sleepUntil(now() + FAKED_IMMEDIATE, { weak })]);
-  lastBreath = now();
-  turns++;
+  await Promise.race([yielded, sleepUntil(now() + FAKED_IMMEDIATE, { weak })]);
+  lastYield = now();
+  loopTasks++;
 }
 
 /** Settles as `promise` does, or gives `undefined` at the deadline. */
@@ -110,8 +112,8 @@ export async function withTimeout<T>(
   throw ours(new TimeoutError(`timed out after ${timeout} ms ${what}`));
 }
 
-function deliver(ticket: Ticket, failure: string | null, value: unknown): void {
-  turns++;
+function deliver(ticket: number, failure: Json<NativeError> | null, value: unknown): void {
+  loopTasks++;
   if (ticket === TICK) ticking = false;
   const entry = pending.get(ticket);
   if (!entry) return;
@@ -119,7 +121,7 @@ function deliver(ticket: Ticket, failure: string | null, value: unknown): void {
   if (entry.abort) entry.signal?.removeEventListener('abort', entry.abort);
   if (!entry.weak && --strongTasks === 0) host().hold(false);
   if (failure === null) return entry.resolve(value ?? undefined);
-  const error = fromNative(failure);
+  const error = fromNative(fromJson(failure));
   if (!(error instanceof AbortError) || !entry.signal?.aborted) return entry.reject(error);
   entry.reject(
     error.written ? ours(Object.assign(error, { cause: entry.signal.reason as unknown })) : entry.signal.reason,

@@ -2,25 +2,18 @@ import type { inspect, InspectOptionsStylized } from 'node:util';
 import type * as api from '../index';
 import * as check from './checks';
 import { guarded } from './errors';
-import type * as native from './native';
+import type * as native from './boundary';
+import { fromJson } from './json';
 import { toSvg } from './pictures';
-import { Query, textOptions, type Found } from './query';
+import { Query, textOptions } from './query';
 import { INSPECT } from './symbols';
-import { endTurnSoon, turn } from './tasks';
-
-type Info = Pick<
-  api.Terminal,
-  'cols' | 'rows' | 'cursor' | 'cursorVisible' | 'cursorShape' | 'altScreen' | 'title' | 'bells' | 'keyboardFlags'
-> & {
-  modes: number[];
-  cwd: string | null;
-};
+import { endLoopTaskSoon, loopTask } from './tasks';
 
 /** A frame, with what has been fetched from it. */
 export class Screen {
-  #info: Info | undefined;
+  #info: native.FrameInfo | undefined;
   #lines: string[] | undefined;
-  #matches: [query: string, all: Found[]] | undefined;
+  #matches: [query: string, all: native.Found[]] | undefined;
 
   /** `session` owns the secrets that pictures and `util.inspect` leave out. */
   constructor(
@@ -39,18 +32,18 @@ export class Screen {
   }
 
   /** The first `limit` matches. */
-  find({ json }: Query, limit: number): Found[] {
-    return JSON.parse(guarded(() => this.view.find(json, limit))) as Found[];
+  find({ json }: Query, limit: number): native.Found[] {
+    return fromJson(guarded(() => this.view.find(json, limit)));
   }
 
   /** Remembered, or visiting each of many matches would be quadratic. */
-  findAll(query: Query): Found[] {
+  findAll(query: Query): native.Found[] {
     if (this.#matches?.[0] !== query.json) this.#matches = [query.json, this.find(query, 0xffffffff)];
     return this.#matches[1];
   }
 
-  get info(): Info {
-    return (this.#info ??= JSON.parse(this.view.info()) as Info);
+  get info(): native.FrameInfo {
+    return (this.#info ??= fromJson(this.view.info()));
   }
 
   get lines(): string[] {
@@ -60,28 +53,29 @@ export class Screen {
 
 /** A pty's screen, which stands still for the rest of an event-loop task once it has been read. */
 export class LiveScreen extends Screen {
-  #turn = -1;
+  /** The event-loop task for which it stands still. */
+  #keptIn = -1;
 
   override current(): this {
-    return this.#turn === turn() ? this : this.refresh().keep();
+    return this.#keptIn === loopTask() ? this : this.refresh().keep();
   }
 
   /** Stays on this frame until the task ends. */
   keep(): this {
-    this.#turn = turn();
-    endTurnSoon();
+    this.#keptIn = loopTask();
+    endLoopTaskSoon();
     return this;
   }
 
   /** Tries `attempt` on the latest frame, and stays there if it gives something. */
   look<T>(attempt: () => T | undefined): T | undefined {
     this.refresh();
-    this.#turn = turn();
+    this.#keptIn = loopTask();
     let value: T | undefined;
     try {
       return (value = attempt());
     } finally {
-      if (value === undefined) this.#turn = -1;
+      if (value === undefined) this.#keptIn = -1;
       else this.keep();
     }
   }
@@ -98,7 +92,7 @@ export class Terminal implements api.Terminal {
     return this.#screen.current().view;
   }
 
-  get #info(): Info {
+  get #info(): native.FrameInfo {
     return this.#screen.current().info;
   }
 
@@ -147,7 +141,7 @@ export class Terminal implements api.Terminal {
   }
 
   get colors(): api.Colors {
-    return JSON.parse(this.#view.colors()) as api.Colors;
+    return fromJson(this.#view.colors());
   }
 
   get keyboardFlags(): number {
@@ -169,12 +163,12 @@ export class Terminal implements api.Terminal {
 
   spans(y: number): api.Span[] {
     const spans = this.#view.spans(position(y, 'y', this.rows));
-    return (JSON.parse(spans) as [string, number, api.Style][]).map(([text, x, style]) => ({ text, x, style }));
+    return fromJson(spans).map(([text, x, style]) => ({ text, x, style }));
   }
 
   cellAt(x: number, y: number): api.Cell {
     const cell = this.#view.cellAt(position(x, 'x', this.cols), position(y, 'y', this.rows));
-    const [char, width, style] = JSON.parse(cell) as [string, api.Cell['width'], api.Style];
+    const [char, width, style] = fromJson(cell);
     return { char, width, style };
   }
 

@@ -1,6 +1,5 @@
 // Fails if the declarations and the code have drifted apart, or if a declared name has no doc comment.
 // `tsc` already checks that each class implements its interface; this checks the rest.
-import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
 import ts from 'typescript';
 import { root } from './each-runtime.mjs';
@@ -69,12 +68,4 @@ for (const source of [file('index.d.ts'), ...ours('types/')]) {
       : node.parent === source && ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Export;
     if (named && !node.jsDoc) complain(node, 'this has no doc comment');
   });
-}
-
-// js/native.ts describes the addon by hand.
-const addon = createRequire(import.meta.url)('../dist/native.js').addon();
-for (const node of file('js/native.ts').statements.filter(ts.isInterfaceDeclaration)) {
-  const actual = node.name.text === 'Addon' ? addon : addon[node.name.text].prototype;
-  for (const member of node.members)
-    if (!(member.name.text in actual)) complain(member, `the addon has no ${member.name.text}`);
 }

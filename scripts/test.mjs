@@ -20,6 +20,7 @@ const SUITES = {
 install('test/published');
 const chosen = words.filter((word) => word in SUITES);
 const suites = chosen.length > 0 ? chosen : chosenFiles.length > 0 ? ['node', 'bun'] : Object.keys(SUITES);
+if (suites.includes('node') || suites.includes('bun')) await import('./build-test-addon.mjs');
 const failed = suites.filter((suite) =>
   SUITES[suite].some(([command, ...args]) => {
     console.log(`\n== ${suite} ==`);

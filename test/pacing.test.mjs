@@ -138,10 +138,17 @@ test('a reader is seen in read, select, poll and epoll', { needs: ['linux', 'pyt
 });
 
 test('pace: false writes at once', async () => {
-  const app = await openReads(['--late', '60000'], { pace: false });
-  await app.waitForText('ready');
-  await app.type('ahead');
-  await app.waitForText('ahead');
+  const isWrittenAtOnce = async (options) => {
+    // It does not read yet, so paced input has to wait.
+    const app = await openReads(['--late', '60000'], options);
+    await app.waitForText('ready');
+    void app.send('ahead');
+    return [app, app.transcript().some(({ type }) => type === 'sent')];
+  };
+  const [[app, unpaced], [, paced]] = [await isWrittenAtOnce({ pace: false }), await isWrittenAtOnce({})];
+  assert.deepEqual({ unpaced, paced }, { unpaced: true, paced: false });
+  await app.type(' of time');
+  await app.waitForText('ahead of time');
 });
 
 test('input on pipes is paced too', async () => {

@@ -144,3 +144,20 @@ test('a long secret is hidden in a field that scrolls sideways', async () => {
   assert.equal(await app.snapshot(), '[redacted]');
   assert.equal((await failure(app.waitForText('absent', { timeout: 0 }))).screen, '*'.repeat(20));
 });
+
+test('the screen, the stream and a log agree on where an odd sequence ends', async (t) => {
+  const openings = {
+    'ESC before a letter that is not ASCII': ['\\033éé ', 'éé '],
+    'a title that a C1 control ends': ['\\033]0;t\\302\\234', ''],
+    'a colour that a C1 control begins': ['\\302\\23331m', ''],
+    'a string that is cancelled': ['\\033Pabc\\030', ''],
+  };
+  for (const [index, [name, [opening, shown]]] of Object.entries(openings).entries()) {
+    const app = await sh(`printf '${opening}READY hunter2'`, { secrets: ['hunter2'] });
+    const log = join(t.dir, `${index}.log`);
+    app.log(log);
+    await app.expect(EOF);
+    assert.deepEqual([app.term.toString(), app.output()], Array(2).fill(`${shown}READY hunter2`), name);
+    assert.match(readFileSync(log, 'utf8'), /READY \[redacted\]$/, name);
+  }
+});

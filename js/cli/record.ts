@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, extname } from 'node:path';
+import type { Json, RecordedTest, TestOptions } from '../boundary';
 import * as check from '../checks';
 import { engineOf, type Engine } from '../engine';
+import { fromJson, toJson } from '../json';
 import { writeWithFolders } from '../pictures';
 import { openPty } from '../pty';
 import { task } from '../tasks';
@@ -49,12 +51,9 @@ export async function record(words: string[]): Promise<void> {
   await app.interact();
 
   const commonJs = extname(output) === '.cjs' || (runner === 'jest' && extname(output) === '.js');
-  const options = JSON.stringify({ runner, commonJs, command, args, variables, masks });
+  const options = toJson<TestOptions>({ runner, commonJs, command, args, variables, masks });
   const { native } = engineOf(app) as Engine;
-  const test = JSON.parse(await task<string>((ticket) => native.recordedTest(ticket, options))) as {
-    source: string;
-    variables: string[];
-  };
+  const test = fromJson(await task<Json<RecordedTest>>((ticket) => native.recordedTest(ticket, options)));
   await writeWithFolders(output, test.source);
   console.error(`\nWrote ${output}. Run it with: ${RUN[runner]} ${/^[./]/.test(output) ? '' : './'}${output}`);
   if (test.variables.length > 0) console.error(`It reads its secrets from ${test.variables.join(', ')}.`);

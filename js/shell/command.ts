@@ -1,5 +1,6 @@
 // A command: checked, put in the form that the addon reads, and shown.
 import type * as api from '../../index';
+import type * as native from '../boundary';
 import * as check from '../checks';
 
 export type Redact = (text: string) => string;
@@ -14,8 +15,8 @@ export const command: check.Check<api.Command> = (value, name) => {
   return { script: check.string(script(value, name).script, `${name}.script`) };
 };
 
-export function nativeCommand(command: api.Command): object {
-  return 'script' in command ? command : { words: command };
+export function nativeCommand(command: api.Command): native.Command {
+  return 'script' in command ? command : { words: [...command] };
 }
 
 export function mapText(command: api.Command, change: (text: string) => string): api.Command {

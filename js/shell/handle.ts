@@ -6,17 +6,17 @@ import type { SessionSettings } from '../options';
 import { Session } from '../session';
 import { task, withTimeout } from '../tasks';
 import { shown } from './command';
-import type * as native from '../native';
-import { conclude, hasFailed, outcomeOf, type Submission } from './result';
+import type * as native from '../boundary';
+import { conclude, hasFailed, outcomeOf, type Finished, type Submission } from './result';
 
 export class CommandHandle extends Session implements api.CommandHandle {
   readonly #submission: Submission;
   /** Neither of these keeps the process alive; only a call that waits does. */
-  readonly #outcome: Promise<native.Outcome>;
+  readonly #outcome: Promise<Finished>;
   readonly #result: Promise<api.CommandResult>;
 
   constructor(submission: Submission, settings: SessionSettings, plan?: readonly api.Step[]) {
-    super(submission.run.session(), settings);
+    super(submission.run.session() as native.Session, settings);
     this.#submission = submission;
     this.#outcome = outcomeOf(submission, true);
     this.#result = located(() => this.#conclude(plan));
@@ -56,7 +56,7 @@ export class CommandHandle extends Session implements api.CommandHandle {
   async *events(options?: Pick<api.WaitOptions, 'signal'>): AsyncGenerator<api.CommandEvent, void> {
     const { signal } = check.object({ signal: check.signal })(options, 'options');
     const next = (seen: number) =>
-      task<native.Chunk[]>((ticket) => this.#submission.run.events(ticket, seen), { signal });
+      task<[isStderr: boolean, data: Buffer][]>((ticket) => this.#submission.run.events(ticket, seen), { signal });
     for (let seen = 0, chunks; (chunks = await located(() => next(seen))).length > 0; seen += chunks.length) {
       for (const [isStderr, data] of chunks) yield { type: isStderr ? 'stderr' : 'stdout', data };
     }

@@ -1,5 +1,6 @@
 // Checks a scenario, which crates/core/src/shell/mock.rs plays.
 import type * as api from '../../index';
+import type * as native from '../boundary';
 import * as check from '../checks';
 import { command, nativeCommand } from './command';
 
@@ -11,19 +12,19 @@ const parts = check.object({
   fail: check.string,
 });
 
-function step(value: unknown, name: string): object {
+function step(value: unknown, name: string): native.MockStep {
   const { stream, ...action } = parts(check.record(value, name), name);
   if (Object.keys(action).length !== 1 || (stream && action.emit === undefined)) {
     throw check.argumentError(`${name} must be one of { emit, stream }, { receive }, { advance } and { fail }`);
   }
   return action.emit === undefined
-    ? action
+    ? (action as native.MockStep)
     : { emit: [stream ?? 'stdout', Buffer.from(action.emit).toString('latin1')] };
 }
 
 const entry = check.object({ command, steps: check.arrayOf(step), exitCode: check.integer(0, 255) });
 
-function expected(value: unknown, name: string): object {
+function expected(value: unknown, name: string): native.MockCommand {
   const { command: given, steps = [], exitCode = 0 } = entry(value, name);
   return { command: nativeCommand(command(given, `${name}.command`)), steps, exitCode };
 }
@@ -36,7 +37,7 @@ const mockOptions = check.object({
   }),
 });
 
-const scenarios = new WeakMap<object, object>();
+const scenarios = new WeakMap<object, native.BackendOptions>();
 
 class MockShell implements api.MockShell {
   readonly backend = 'mock';
@@ -53,6 +54,6 @@ export function mockShell(scenario: readonly api.MockCommand[] = [], options?: a
 }
 
 /** The back end as the addon reads it, if `value` is a mock. */
-export function scenarioOf(value: unknown): object | undefined {
+export function scenarioOf(value: unknown): native.BackendOptions | undefined {
   return scenarios.get(value as object);
 }

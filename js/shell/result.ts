@@ -2,27 +2,20 @@ import { readFileSync } from 'node:fs';
 import type { inspect, InspectOptions } from 'node:util';
 import type * as api from '../../index';
 import { AbortError, fromNative, GlassttyError, ours, ShellError } from '../errors';
+import { fromJson } from '../json';
 import { task } from '../tasks';
 import { INSPECT } from '../symbols';
 import { mapText, shown, type Redact } from './command';
-import type * as native from '../native';
+import type * as native from '../boundary';
 
 export class CommandError extends GlassttyError implements api.CommandError {
   protected static override readonly code = 'ERR_COMMAND_FAILED';
   declare result: api.CommandResult;
 }
 
-type Summary = Pick<api.Capture, 'received' | 'committed' | 'truncated' | 'sealed' | 'mayHaveUnread'> & {
-  path: string | null;
-  preview: string;
-};
-
-interface Outcome {
-  exitCode: number;
-  duration: number;
-  captures: [Summary, Summary];
-  error: object | null;
-}
+/** A command's outcome, and the tails of its stdout and stderr. */
+export type Finished = [outcome: native.Json<native.Outcome>, stdout: Tail, stderr: Tail];
+type Tail = Buffer | null | undefined;
 
 /** Shows in `util.inspect` as it does in JSON. */
 export abstract class Printable {
@@ -43,7 +36,7 @@ class Capture extends Printable implements api.Capture {
   readonly #tail: Buffer;
   readonly #preview: string;
 
-  constructor(summary: Summary, tail: Buffer | null) {
+  constructor(summary: native.Summary, tail: Tail) {
     super();
     this.received = summary.received;
     this.committed = summary.committed;
@@ -110,22 +103,22 @@ export interface Submission {
   signal: AbortSignal | undefined;
 }
 
-export function hasFailed([json]: native.Outcome): boolean {
-  return (JSON.parse(json) as Outcome).error !== null;
+export function hasFailed([json]: Finished): boolean {
+  return fromJson(json).error !== null;
 }
 
 /** Gives the result, or throws why there is no good one. `interruption` is the error that made us stop the command. */
 export function conclude(
   { shell, run, command, check, signal }: Submission,
-  [json, stdoutTail, stderrTail]: native.Outcome,
+  [json, stdoutTail, stderrTail]: Finished,
   interruption?: Error,
 ): api.CommandResult {
-  const { exitCode, duration, captures, error: failure } = JSON.parse(json) as Outcome;
+  const { exitCode, duration, captures, error: failure } = fromJson(json);
   const [stdout, stderr] = [new Capture(captures[0], stdoutTail), new Capture(captures[1], stderrTail)];
   const redact = (text: string) => shell.redact(text);
   const result = (command: api.Command) => new CommandResult(command, exitCode, duration, stdout, stderr, redact);
 
-  let error = failure && fromNative(JSON.stringify(failure));
+  let error = failure && fromNative(failure);
   const aborted = error instanceof AbortError && signal?.aborted;
   if (aborted) Object.assign(error as Error, { cause: signal.reason as unknown });
   else if (interruption && (!error || error instanceof AbortError)) error = interruption;
@@ -145,7 +138,7 @@ export function conclude(
 }
 
 /** Waits for the outcome, and ends the command if its signal is aborted meanwhile. */
-export async function outcomeOf({ run, signal }: Submission, weak = false): Promise<native.Outcome> {
+export async function outcomeOf({ run, signal }: Submission, weak = false): Promise<Finished> {
   const abort = () => run.stop(true);
   signal?.addEventListener('abort', abort);
   try {

@@ -1,4 +1,5 @@
 import type * as api from '../../index';
+import type * as native from '../boundary';
 import * as check from '../checks';
 import { step } from '../dialog';
 import '../symbols';
@@ -10,7 +11,8 @@ import { host, task, withTimeout } from '../tasks';
 import { command as checkCommand, nativeCommand } from './command';
 import { CommandHandle } from './handle';
 import { scenarioOf } from './mock';
-import { addon, type Shell as NativeShell } from '../native';
+import { fromJson, toJson } from '../json';
+import { addon } from '../native';
 import { conclude, outcomeOf, Printable, type Submission } from './result';
 
 const MAX_TAIL = 256 * 1024 * 1024;
@@ -46,7 +48,7 @@ export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise
   return whileOpening(
     located(async () => {
       const { timeout = OPEN_TIMEOUT, signal, ...settings } = shellOptions(options, 'options');
-      const json = JSON.stringify({
+      const json = toJson<native.ShellOptions>({
         backend: settings.backend ?? 'bash',
         cwd: settings.cwd,
         env: nativeEnv(settings),
@@ -54,8 +56,8 @@ export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise
         queue: settings.concurrency === 'queue',
         capture: { tailBytes: 65_536, ...settings.capture },
       });
-      const open = (ticket: number) => addon().openShell(host(), ticket, json, timeout);
-      const shell = new Shell(await task<NativeShell>(open, { signal }));
+      const open = (ticket: native.Ticket<native.Shell>) => addon().openShell(host(), ticket, json, timeout);
+      const shell = new Shell(await task<native.Shell>(open, { signal }));
       if (signal?.aborted) await shell.close().catch(() => {});
       signal?.throwIfAborted();
       return shell;
@@ -65,18 +67,18 @@ export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise
 
 class Shell extends Printable implements api.Shell {
   readonly capabilities: api.Capabilities;
-  readonly #native: NativeShell;
+  readonly #native: native.Shell;
   readonly #entry: Open = { isFinished: () => false, close: () => this.close() };
 
-  constructor(native: NativeShell) {
+  constructor(native: native.Shell) {
     super();
     this.#native = native;
-    this.capabilities = Object.freeze(JSON.parse(native.capabilities()) as api.Capabilities);
+    this.capabilities = Object.freeze(fromJson(native.capabilities()));
     register(this.#entry);
   }
 
   get state(): api.Shell['state'] {
-    return JSON.parse(this.#native.state()) as api.Shell['state'];
+    return fromJson(this.#native.state());
   }
 
   get pid(): number | undefined {
@@ -139,9 +141,9 @@ class Shell extends Printable implements api.Shell {
     asked = nativeCommand(command),
   ): Submission {
     signal?.throwIfAborted();
-    const session = hasHandle ? nativeSession(HANDLE_SETTINGS) : null;
+    const session = hasHandle ? nativeSession(HANDLE_SETTINGS) : undefined;
     // JSON has no Infinity, and its null means no timeout.
-    const options = JSON.stringify({ command: asked, timeout, manual: !!stdin.manual, session });
+    const options = toJson<native.RunOptions>({ command: asked, timeout, manual: !!stdin.manual, session });
     const run = guarded(() => this.#native.submit(options, stdin.data));
     return { shell: this.#native, run, command, check, signal };
   }

@@ -1,14 +1,16 @@
 //! The rules by which one agent may start another.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::env::Env;
-use crate::{Error, Kind, Result};
+use crate::error::{Error, Kind, Result};
 
 const DEFAULT_MAX_DEPTH: u32 = 1;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct Delegation {
     /// The caller's own environment, which says where it stands.
     caller: Env,
@@ -18,7 +20,7 @@ pub struct Delegation {
     state: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Commission {
     env: Env,
     depth: u32,

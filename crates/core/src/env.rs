@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use ts_rs::TS;
 
-use crate::error::reject_nul;
-use crate::{Error, Kind, Result};
+use crate::error::{Error, Kind, Result, reject_nul};
 
 pub type Env = BTreeMap<String, String>;
 
@@ -47,10 +47,12 @@ pub fn for_terminal(mut env: Env) -> Env {
     env
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct EnvOptions {
     /// The user's `env`, or else `process.env`, which native code cannot see in a worker or under Jest.
+    #[ts(type = "Record<string, string | undefined>")]
     base: Env,
     inherited: bool,
     extra: BTreeMap<String, Option<String>>,
@@ -93,13 +95,15 @@ impl EnvOptions {
 
 impl Resolved {
     /// What in this environment is a likely cause of a failed wait.
-    pub fn suspicions(&self, terminal: bool) -> Vec<String> {
+    pub fn hints(&self, terminal: bool) -> Vec<String> {
         let has = |wanted: &str| self.variables.iter().any(|(name, _)| name == wanted);
-        let marker = ["CI", "CONTINUOUS_INTEGRATION"].into_iter().find(|&name| terminal && has(name));
-        let ci =
-            marker.map(|name| format!("the program has {name} set; Ink and others then paint nothing until they exit"));
-        let path = (!has("PATH"))
-            .then(|| "the program has no PATH; `env` replaces the environment, `extraEnv` adds to it".into());
-        ci.into_iter().chain(path).collect()
+        let mut hints = Vec::new();
+        if terminal && let Some(name) = ["CI", "CONTINUOUS_INTEGRATION"].into_iter().find(|&name| has(name)) {
+            hints.push(format!("the program has {name} set; Ink and others then paint nothing until they exit"));
+        }
+        if !has("PATH") {
+            hints.push("the program has no PATH; `env` replaces the environment, `extraEnv` adds to it".into());
+        }
+        hints
     }
 }

@@ -2,13 +2,12 @@
 
 use glasstty_process::SpawnError;
 use serde::Serialize;
-
-use crate::secrets::Secrets;
+use ts_rs::TS;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Names the JavaScript class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 pub enum Kind {
     Type,
     Range,
@@ -22,8 +21,9 @@ pub enum Kind {
     Other,
 }
 
-#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, thiserror::Error, TS)]
 #[error("{message}")]
+#[ts(rename = "NativeError")]
 pub struct Error {
     pub kind: Kind,
     pub message: String,
@@ -42,10 +42,6 @@ impl Error {
         Self { code: Some(code.into()), ..self }
     }
 
-    pub(crate) fn redacted(self, secrets: &Secrets) -> Self {
-        Self { message: secrets.redact(&self.message), ..self }
-    }
-
     pub fn closed() -> Self {
         Self::new(Kind::Closed, "the session is closed")
     }
@@ -55,7 +51,7 @@ impl Error {
     }
 
     pub fn spawn(program: &str, cause: &SpawnError) -> Self {
-        let code = format!("{:?}", cause.errno());
+        let code = cause.code();
         Self::new(Kind::Spawn, format!("cannot start {program}: {cause} ({code})")).with_code(code)
     }
 

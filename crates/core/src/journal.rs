@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
+use crate::recording::Place;
 use crate::screen::search::Rect;
 use crate::secrets::{REDACTED, Secrets};
 
@@ -71,8 +74,26 @@ pub struct Shown {
     pub secret: bool,
 }
 
+#[derive(Default)]
+pub(crate) struct Journal(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    events: Events,
+    last_action: u32,
+    last_click: Option<Click>,
+}
+
+/// Where a call that clicks on text found it.
+#[derive(Clone, Copy)]
+struct Click {
+    action: u32,
+    area: Rect,
+}
+
+/// What a journal holds.
 #[derive(Clone, Default)]
-pub struct Journal {
+pub struct Events {
     events: VecDeque<Event>,
     weight: usize,
     dropped: u64,
@@ -106,7 +127,46 @@ impl Event {
 }
 
 impl Journal {
-    pub(crate) fn push(&mut self, event: Event) {
+    pub fn push(&self, place: Place, kind: EventKind) {
+        self.0.lock().events.push(place, kind);
+    }
+
+    /// Notes that a public call began, and returns its number.
+    pub fn begin(&self, place: Place, title: &str) -> u32 {
+        let mut state = self.0.lock();
+        let action = state.last_action.wrapping_add(1);
+        state.last_action = action;
+        state.events.push(place, EventKind::Began { action, title: title.into() });
+        action
+    }
+
+    pub fn note_click(&self, action: u32, area: Rect) {
+        self.0.lock().last_click = Some(Click { action, area });
+    }
+
+    pub fn end(&self, place: Place, action: u32, error: Option<&str>, area: Option<Rect>) {
+        let mut state = self.0.lock();
+        let clicked = state.last_click.filter(|click| click.action == action).map(|click| click.area);
+        state.events.push(place, EventKind::Ended { action, error: error.map(Arc::from), area: area.or(clicked) });
+    }
+
+    /// Take this before a copy of the recording, which then has the output of every event.
+    pub fn events(&self) -> Events {
+        self.0.lock().events.clone()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.0.lock().events.weight
+    }
+}
+
+impl Events {
+    fn push(&mut self, Place { mut at, mut offset }: Place, kind: EventKind) {
+        // Another thread may have taken a later place and arrived here first.
+        if let Some(last) = self.events.back() {
+            (at, offset) = (at.max(last.at), offset.max(last.offset));
+        }
+        let event = Event { at, offset, kind };
         self.weight += event.weight();
         self.events.push_back(event);
         while self.weight > MAX_WEIGHT
@@ -117,16 +177,12 @@ impl Journal {
         }
     }
 
-    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Event> {
         self.events.iter()
     }
 
     pub fn dropped(&self) -> u64 {
         self.dropped
-    }
-
-    pub fn memory(&self) -> usize {
-        self.weight
     }
 
     pub(crate) fn writes(&self) -> impl Iterator<Item = (&Event, &Sent)> {

@@ -1,33 +1,42 @@
 //! What a user means: sessions, waits, paced input, search, expect and redaction.
+//!
+//! A [`session::Session`] puts together parts that each own their state: [`lifecycle`], [`output`], [`input`],
+//! [`journal`] and [`secrets`]. Imports never form a cycle, which `tests/imports.rs` checks. A part holds its lock only
+//! while it calls parts that it imports, so locks are always taken in the order of the imports.
 
 #![forbid(unsafe_code)]
 
+mod changes;
 pub mod delegation;
 mod drain;
 pub mod env;
-mod error;
+pub mod error;
+pub mod handover;
 pub mod input;
 pub mod journal;
+pub mod lifecycle;
+pub mod output;
+mod pacing;
 pub mod pattern;
 pub mod program;
-mod reader;
-pub mod recording;
+mod recording;
+mod replay;
 pub mod report;
 pub mod runtime;
+#[cfg(test)]
+mod samples;
 pub mod screen;
 pub mod secrets;
-mod session;
+pub mod session;
 pub mod shell;
-pub mod stream;
+pub mod snapshot;
+mod text;
 pub mod trace;
 pub mod transcript;
-mod wait;
+pub mod transport;
 
-pub use error::{Error, Kind, Result};
-pub use glasstty_process::{Exit, pass_output_unchanged, watchdog};
+pub use glasstty_process::{pass_output_unchanged, watchdog};
 pub use glasstty_vt as vt;
-pub use session::{Session, SessionOptions, Status};
-pub use wait::Wait;
 
 /// Property tests run the same cases every time. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn them into a fuzzer.
 #[cfg(test)]

@@ -13,6 +13,14 @@ const TICK: Duration = Duration::from_millis(2);
 const MAX_TICKS: usize = 16 * 1024;
 const MAX_RESIZES: usize = 64 * 1024;
 
+/// Where an event stands in the session.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub at: Duration,
+    /// How much output had arrived.
+    pub offset: u64,
+}
+
 /// Output from `offset` on arrived at `at`.
 #[derive(Clone, Copy)]
 pub struct Tick {

@@ -4,23 +4,24 @@ use std::fmt::Write;
 
 use glasstty_vt::{Frame, text_width};
 use serde::Serialize;
+use ts_rs::TS;
 
-use crate::Session;
-use crate::journal::{Journal, Shown, join_typing};
+use crate::journal::{Events, Shown, join_typing};
+use crate::lifecycle::ExitStatus;
+use crate::output::decoder::plain_text;
 use crate::pattern::Needle;
-use crate::program::{ExitStatus, describe_exit};
-use crate::recording::Recording;
 use crate::screen::search::Query;
 use crate::screen::{self, nearest, style};
 use crate::secrets::{CONTEXT, Secrets};
-use crate::stream::decoder::plain_text;
+use crate::session::Session;
+use crate::text::shorten;
 
 const LAST_INPUTS: usize = 8;
 const INPUT_LENGTH: usize = 60;
 const TAIL_LINES: usize = 20;
 const TAIL_BYTES: u64 = 64 * 1024;
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Report {
     /// For below the first line of a message.
     details: String,
@@ -32,111 +33,119 @@ pub struct Report {
     fault: Option<String>,
 }
 
-impl Session {
+/// One line of a report.
+struct Fact {
+    label: &'static str,
+    text: String,
+}
+
+fn fact(label: &'static str, text: impl Into<String>) -> Fact {
+    Fact { label, text: text.into() }
+}
+
+impl Report {
     /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream, redacted.
-    pub fn report(&self, sought: Option<&Query>, unmatched: Option<&str>) -> Report {
-        let (secrets, (recording, journal), frame) = (self.secrets(), self.past(), self.frame().ok());
+    pub fn new(session: &Session, sought: Option<&Query>, unmatched: Option<&str>) -> Self {
+        let (secrets, exit) = (session.secrets().current(), session.life().exit);
+        let frame = session.output().frame().ok();
         let masked = frame.as_ref().map(|frame| secrets.mask(frame));
         let mut facts = vec![
-            ("program", self.status_line()),
-            ("output", self.output_line()),
-            ("input", input_line(&journal, &secrets)),
+            fact("program", program_line(session)),
+            fact("output", output_line(session)),
+            fact("input", input_line(&session.journal().events(), &secrets)),
         ];
-        if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked) {
-            facts.extend(self.explain_absence(query, frame, masked));
+        if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked)
+            && !query.is_in(frame)
+        {
+            facts.extend(nearest_text(query, frame, masked));
+            facts.push(fact("history", history_line(session, query, frame)));
         }
-        let unread = self.exit().is_none() && self.sink.lock().has_unread();
-        facts.extend(unread.then(|| ("hint", "some input was never read by the program".into())));
-        facts.extend(self.state.lock().suspicions.iter().map(|suspicion| ("hint", suspicion.clone())));
+        if exit.is_none() && session.transport().has_unread_input() {
+            facts.push(fact("hint", "some input was never read by the program"));
+        }
+        facts.extend(session.hints().iter().map(|hint| fact("hint", hint)));
 
-        let before = unmatched.map_or_else(|| self.last_output(&recording), String::from);
-        let fault = self.state.lock().fault.as_deref().map(|fault| secrets.redact(fault));
+        let before = unmatched.map_or_else(|| last_output(session), String::from);
         let mut details = String::new();
-        for (label, fact) in facts {
-            let _ = writeln!(details, "  {label:<8}{}", secrets.redact(&fact));
+        for Fact { label, text } in facts {
+            let _ = writeln!(details, "  {label:<8}{}", secrets.redact(&text));
         }
         if unmatched.is_some() || masked.is_none() {
             details += &tail(if unmatched.is_some() { "unmatched output" } else { "last output" }, &before);
         }
         details.extend(masked.as_ref().map(boxed));
-        Report {
+        Self {
             details: details.trim_end().into(),
             screen: masked.as_ref().map(screen::to_text),
             before,
-            exit: self.exit().map(ExitStatus::from),
-            fault,
+            exit: exit.map(ExitStatus::from),
+            fault: session.output().fault().map(|fault| secrets.redact(&fault)),
         }
     }
+}
 
-    fn last_output(&self, recording: &Recording) -> String {
-        let start = recording.end().saturating_sub(TAIL_BYTES);
-        let [earlier, last] = [start.saturating_sub(CONTEXT as u64)..start, start..recording.end()]
-            .map(|range| plain_text(recording, range));
-        self.stream_secrets().redact_between([&earlier, &last, ""])
+fn last_output(session: &Session) -> String {
+    let recording = session.output().recording();
+    let start = recording.end().saturating_sub(TAIL_BYTES);
+    let earlier = plain_text(&recording, start.saturating_sub(CONTEXT as u64)..start);
+    let last = plain_text(&recording, start..recording.end());
+    session.secrets().for_stream().redact_between([&earlier, &last, ""])
+}
+
+fn program_line(session: &Session) -> String {
+    let life = session.life();
+    let status = match life.exit {
+        Some(exit) => exit.to_string(),
+        None if life.is_closed() => "closed".into(),
+        None if life.eof && session.pid().is_none() => "ended".into(),
+        None => "running".into(),
+    };
+    let pid = session.pid().map(|pid| format!("pid {pid}, ")).unwrap_or_default();
+    format!("{} ({pid}{status})", shorten(&session.name().replace('\n', " "), 200))
+}
+
+fn output_line(session: &Session) -> String {
+    let output = session.output();
+    let reader = match output.fault() {
+        Some(fault) => format!("failed: {fault}"),
+        None if session.life().eof => "reached the end".into(),
+        None if output.is_behind() => "is paused for a tap or log that is far behind".into(),
+        None => "is still running".into(),
+    };
+    format!("{} bytes; the reader {reader}", output.received())
+}
+
+/// What on the screen comes closest to a query that has no match.
+fn nearest_text(query: &Query, frame: &Frame, masked: &Frame) -> Option<Fact> {
+    let first = |query: Query| query.find(masked, 1).pop();
+    if let Some(found) = first(Query { style: None, ..query.clone() }) {
+        let (x, y) = found.target;
+        let actual = style::describe(frame.line(y).cell(x).style);
+        let actual = if actual.is_empty() { "no style".into() } else { format!("the style {actual}") };
+        return Some(fact("nearest", format!("{:?} at ({}, {}) has {actual}", found.text, found.area.x, found.area.y)));
     }
-
-    fn status_line(&self) -> String {
-        let status = match (self.exit(), self.is_closed()) {
-            (Some(exit), _) => describe_exit(exit),
-            (None, true) => "closed".into(),
-            (None, false) if self.job.is_none() && self.eof() => "ended".into(),
-            (None, false) => "running".into(),
-        };
-        let pid = self.pid().map(|pid| format!("pid {pid}, ")).unwrap_or_default();
-        format!("{} ({pid}{status})", shorten(&self.name().replace('\n', " "), 200))
+    let anywhere = Query { style: None, within: None, ..query.clone() };
+    if let Some(found) = first(anywhere.clone()) {
+        let text = format!("{:?} at ({}, {}) is outside `within`", found.text, found.area.x, found.area.y);
+        return Some(fact("nearest", text));
     }
-
-    fn output_line(&self) -> String {
-        let behind = self.is_behind();
-        let state = self.state.lock();
-        let reader = match &state.fault {
-            Some(fault) => format!("failed: {fault}"),
-            None if state.eof => "reached the end".into(),
-            None if behind => "is paused for a tap or log that is far behind".into(),
-            None => "is still running".into(),
-        };
-        format!("{} bytes; the reader {reader}", state.recording.end())
+    if first(Query { normalize_whitespace: true, ..anywhere }).is_some() {
+        let text = "the text is there with other spacing or line breaks; try { normalizeWhitespace: true }";
+        return Some(fact("hint", text));
     }
+    let Needle::Text(text) = &query.needle else { return None };
+    let near = nearest(masked, text)?;
+    Some(fact("nearest", format!("{:?} at ({}, {})", near.text, near.x, near.y)))
+}
 
-    fn explain_absence(&self, query: &Query, frame: &Frame, masked: &Frame) -> Vec<(&'static str, String)> {
-        if query.is_in(frame) {
-            return Vec::new();
-        }
-        let first = |query: Query| query.find(masked, 1).pop();
-        let anywhere = Query { style: None, within: None, ..query.clone() };
-        let mut facts = Vec::new();
-        if let Some(found) = first(Query { style: None, ..query.clone() }) {
-            let actual = style::describe(frame.line(found.area.y).cell(found.target.0).style);
-            let actual = if actual.is_empty() { "no style".into() } else { format!("the style {actual}") };
-            facts.push(("nearest", format!("{:?} at ({}, {}) has {actual}", found.text, found.area.x, found.area.y)));
-        } else if let Some(found) = first(anywhere.clone()) {
-            facts.push((
-                "nearest",
-                format!("{:?} at ({}, {}) is outside `within`", found.text, found.area.x, found.area.y),
-            ));
-        } else if first(Query { normalize_whitespace: true, ..anywhere.clone() }).is_some() {
-            facts.push((
-                "hint",
-                "the text is there with other spacing or line breaks; try { normalizeWhitespace: true }".into(),
-            ));
-        } else if let Needle::Text(text) = &query.needle
-            && let Some(near) = nearest(masked, text)
-        {
-            facts.push(("nearest", format!("{:?} at ({}, {})", near.text, near.x, near.y)));
-        }
-        let history = if (Query { scrollback: true, ..query.clone() }).is_in(frame) {
-            "the text was there earlier and has scrolled off; use { scrollback: true } or toHaveShown"
-        } else {
-            match self.screen_past().ok().and_then(|past| past.showed_lately(query)) {
-                Some(true) => {
-                    "the text was on an earlier frame; use toHaveShown or waitForOutput for text that goes away"
-                }
-                Some(false) => "the text was never shown",
-                None => "the text was on no recent frame",
-            }
-        };
-        facts.push(("history", history.into()));
-        facts
+fn history_line(session: &Session, query: &Query, frame: &Frame) -> &'static str {
+    if (Query { scrollback: true, ..query.clone() }).is_in(frame) {
+        return "the text was there earlier and has scrolled off; use { scrollback: true } or toHaveShown";
+    }
+    match session.output().past().ok().and_then(|past| past.showed_lately(query)) {
+        Some(true) => "the text was on an earlier frame; use toHaveShown or waitForOutput for text that goes away",
+        Some(false) => "the text was never shown",
+        None => "the text was on no recent frame",
     }
 }
 
@@ -148,17 +157,13 @@ pub fn describe_inputs(inputs: &[Shown]) -> String {
     inputs.iter().map(describe).collect::<Vec<_>>().join(", ")
 }
 
-fn input_line(journal: &Journal, secrets: &Secrets) -> String {
-    let inputs = join_typing(journal.inputs(secrets));
+fn input_line(events: &Events, secrets: &Secrets) -> String {
+    let inputs = join_typing(events.inputs(secrets));
     match inputs.len().saturating_sub(LAST_INPUTS) {
         _ if inputs.is_empty() => "none".into(),
         0 => describe_inputs(&inputs),
         earlier => format!("… {}", describe_inputs(&inputs[earlier..])),
     }
-}
-
-pub(crate) fn shorten(text: &str, length: usize) -> String {
-    text.char_indices().nth(length).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn tail(title: &str, text: &str) -> String {

@@ -9,7 +9,7 @@ use tokio::runtime::Builder;
 pub use tokio::runtime::Runtime;
 use tokio::sync::SetOnce;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A flood keeps one thread busy, so there are always two.
 const THREADS: std::ops::RangeInclusive<usize> = 2..=4;
@@ -38,8 +38,11 @@ pub fn least_busy() -> Result<&'static Runtime> {
                 .build()
         };
         // tokio panics when it cannot start a thread.
-        let built = std::panic::catch_unwind(build).unwrap_or(Err(glasstty_process::Errno::EAGAIN.into()));
-        let runtime = built.map_err(|cause| Error::spawn("glasstty's threads", &SpawnError::from(cause)))?;
+        let built = match std::panic::catch_unwind(build) {
+            Ok(built) => built.map_err(SpawnError::from),
+            Err(_) => Err(SpawnError::out_of_processes()),
+        };
+        let runtime = built.map_err(|cause| Error::spawn("glasstty's threads", &cause))?;
         runtimes.push(Box::leak(Box::new(runtime)));
     }
     Ok(runtimes.iter().min_by_key(|runtime| runtime.metrics().num_alive_tasks()).expect("there are at least two"))

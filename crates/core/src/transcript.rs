@@ -3,21 +3,31 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use ts_rs::TS;
 
-use crate::Session;
 use crate::journal::{EventKind, join_typing};
+use crate::output::decoder::Decoder;
 use crate::recording::Recording;
 use crate::runtime::to_millis;
 use crate::secrets::{Redactor, Replacement, Secrets};
-use crate::stream::decoder::Decoder;
+use crate::session::Session;
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Entry {
     /// Milliseconds since the session opened.
     time: f64,
     #[serde(rename = "type")]
-    kind: &'static str,
+    kind: EntryKind,
     text: String,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+enum EntryKind {
+    Sent,
+    Received,
+    Matched,
+    Dropped,
 }
 
 /// Output with the time of its arrival.
@@ -44,29 +54,26 @@ fn timed_output(recording: &Recording, secrets: &Secrets) -> Vec<Chunk> {
     chunks
 }
 
-impl Session {
-    pub fn transcript(&self) -> Vec<Entry> {
-        let (secrets, (recording, journal)) = (self.secrets(), self.past());
-        let shown = self.stream_secrets();
-        let entry = |at: Duration, kind, text| Entry { time: to_millis(at), kind, text };
-        let dropped = (recording.start() > 0 || journal.dropped() > 0).then(|| {
-            entry(
-                Duration::ZERO,
-                "dropped",
-                format!("{} bytes of output and {} events", recording.start(), journal.dropped()),
-            )
-        });
-        let received =
-            timed_output(&recording, &shown).into_iter().map(|chunk| entry(chunk.at, "received", chunk.text));
-        let sent = join_typing(journal.inputs(&secrets)).into_iter().map(|input| entry(input.at, "sent", input.data));
-        let matched = journal.events().filter_map(|event| match &event.kind {
-            EventKind::Matched(pieces) => {
-                Some(entry(event.at, "matched", shown.redact_between(pieces.each_ref().map(String::as_str))))
-            }
-            _ => None,
-        });
-        let mut entries: Vec<_> = dropped.into_iter().chain(sent).chain(received).chain(matched).collect();
-        entries.sort_by(|a, b| a.time.total_cmp(&b.time));
-        entries
+pub fn transcript(session: &Session) -> Vec<Entry> {
+    let (events, recording) = (session.journal().events(), session.output().recording());
+    let (secrets, stream_secrets) = (session.secrets().current(), session.secrets().for_stream());
+    let mut entries = Vec::new();
+    let mut add = |at: Duration, kind, text| entries.push(Entry { time: to_millis(at), kind, text });
+    if recording.start() > 0 || events.dropped() > 0 {
+        let what = format!("{} bytes of output and {} events", recording.start(), events.dropped());
+        add(Duration::ZERO, EntryKind::Dropped, what);
     }
+    for input in join_typing(events.inputs(&secrets)) {
+        add(input.at, EntryKind::Sent, input.data);
+    }
+    for chunk in timed_output(&recording, &stream_secrets) {
+        add(chunk.at, EntryKind::Received, chunk.text);
+    }
+    for event in events.iter() {
+        if let EventKind::Matched(pieces) = &event.kind {
+            add(event.at, EntryKind::Matched, stream_secrets.redact_between(pieces.each_ref().map(String::as_str)));
+        }
+    }
+    entries.sort_by(|a, b| a.time.total_cmp(&b.time));
+    entries
 }

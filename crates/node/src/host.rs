@@ -5,21 +5,22 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use glasstty_core::error::{self, Error, Kind};
 use glasstty_core::runtime::{self, Latch, Runtime};
-use glasstty_core::{Error, Kind, watchdog};
+use glasstty_core::watchdog;
 use napi::bindgen_prelude::{FnArgs, Function, ToNapiValue};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
-use napi::{Env, Result, Status, sys};
+use napi::{Env, Status, sys};
 use napi_derive::napi;
 use parking_lot::Mutex;
 
-use crate::convert::{throw, to_json};
+use crate::convert::{Json, Result, Ticket};
 
-type Outcome = FnArgs<(u32, Option<String>, Value)>;
+type Outcome = FnArgs<(u32, Option<Json<Error>>, Value)>;
 type Callback = ThreadsafeFunction<Outcome, (), Outcome, Status, false, true>;
 
 /// A result that becomes a JavaScript value once it has reached that thread.
-pub struct Value(Box<dyn FnOnce(sys::napi_env) -> Result<sys::napi_value> + Send>);
+pub struct Value(Box<dyn FnOnce(sys::napi_env) -> napi::Result<sys::napi_value> + Send>);
 
 impl Value {
     fn new<T: ToNapiValue + Send + 'static>(value: T) -> Self {
@@ -29,7 +30,7 @@ impl Value {
 }
 
 impl ToNapiValue for Value {
-    unsafe fn to_napi_value(env: sys::napi_env, value: Self) -> Result<sys::napi_value> {
+    unsafe fn to_napi_value(env: sys::napi_env, value: Self) -> napi::Result<sys::napi_value> {
         (value.0)(env)
     }
 }
@@ -53,7 +54,11 @@ pub struct Host {
 impl Host {
     /// `deliver` gets each task's ticket and its error or value, each in an event-loop task of its own.
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: &Env, deliver: Function<Outcome, ()>, watchdog_path: String) -> Result<Self> {
+    pub fn new(
+        env: &Env,
+        #[napi(ts_arg_type = "Deliver")] deliver: Function<Outcome, ()>,
+        watchdog_path: String,
+    ) -> napi::Result<Self> {
         watchdog::locate(watchdog_path);
         let callback = deliver.build_threadsafe_function().weak::<true>().build()?;
         let shared =
@@ -70,7 +75,7 @@ impl Host {
     /// Keeps the event loop alive, or lets it end.
     #[napi(catch_unwind)]
     #[allow(deprecated, reason = "the advised replacement, cloning, cannot make a weak callback strong")]
-    pub fn hold(&self, env: &Env, held: bool) -> Result<()> {
+    pub fn hold(&self, env: &Env, held: bool) -> napi::Result<()> {
         self.shared
             .callback
             .lock()
@@ -85,20 +90,13 @@ impl Host {
 
     /// Completes in the next event-loop task.
     #[napi(catch_unwind)]
-    pub fn tick(&self, ticket: u32) {
-        self.deliver(ticket, Ok(()));
+    pub fn tick(&self, ticket: Ticket<()>) {
+        self.deliver(ticket.number, Ok(()));
     }
 
     #[napi(catch_unwind)]
-    pub fn sleep_until(&self, ticket: u32, time: f64) -> Result<()> {
+    pub fn sleep_until(&self, ticket: Ticket<()>, time: f64) -> Result<()> {
         self.run(ticket, runtime::sleep_until(runtime::instant(time)).map(Ok))
-    }
-
-    /// Lets the tests see that a panic is survived, in a task or here.
-    #[napi(catch_unwind)]
-    pub fn provoke_panic(&self, ticket: Option<u32>) -> Result<()> {
-        let ticket = ticket.expect("provoked");
-        self.run::<()>(ticket, tokio::task::yield_now().map(|()| panic!("provoked")))
     }
 }
 
@@ -109,7 +107,7 @@ impl Host {
     }
 
     fn runtime(&self) -> Result<&'static Runtime> {
-        self.runtime.map_or_else(runtime::least_busy, Ok).map_err(throw)
+        Ok(self.runtime.map_or_else(runtime::least_busy, Ok)?)
     }
 
     /// Set when the JavaScript thread ends.
@@ -120,8 +118,8 @@ impl Host {
     /// Runs a task that an abort simply drops.
     pub fn run<T: ToNapiValue + Send + 'static>(
         &self,
-        ticket: u32,
-        task: impl Future<Output = glasstty_core::Result<T>> + Send + 'static,
+        ticket: Ticket<T>,
+        task: impl Future<Output = error::Result<T>> + Send + 'static,
     ) -> Result<()> {
         self.run_with_abort(ticket, |abort| async move {
             tokio::select! {
@@ -132,29 +130,29 @@ impl Host {
         })
     }
 
-    pub fn run_with_abort<
-        T: ToNapiValue + Send + 'static,
-        F: Future<Output = glasstty_core::Result<T>> + Send + 'static,
-    >(
+    pub fn run_with_abort<T: ToNapiValue + Send + 'static, F: Future<Output = error::Result<T>> + Send + 'static>(
         &self,
-        ticket: u32,
+        ticket: Ticket<T>,
         task: impl FnOnce(Latch) -> F,
     ) -> Result<()> {
-        self.start(ticket, task).map(|finished| finished.into_iter().for_each(|value| self.deliver(ticket, Ok(value))))
+        if let Some(value) = self.start(ticket.number, task)? {
+            self.deliver(ticket.number, Ok(value));
+        }
+        Ok(())
     }
 
     /// Gives true, and delivers nothing, if the task succeeds at once.
-    pub fn run_promptly<F: Future<Output = glasstty_core::Result<()>> + Send + 'static>(
+    pub fn run_promptly<F: Future<Output = error::Result<()>> + Send + 'static>(
         &self,
-        ticket: u32,
+        ticket: Ticket<()>,
         task: impl FnOnce(Latch) -> F,
     ) -> Result<bool> {
-        Ok(self.start(ticket, task)?.is_some())
+        Ok(self.start(ticket.number, task)?.is_some())
     }
 
     /// The task's first step runs here, which keeps calls in order and spares a quick one the trip to another thread.
     /// Gives its value if that was all it needed.
-    fn start<T: ToNapiValue + Send + 'static, F: Future<Output = glasstty_core::Result<T>> + Send + 'static>(
+    fn start<T: ToNapiValue + Send + 'static, F: Future<Output = error::Result<T>> + Send + 'static>(
         &self,
         ticket: u32,
         task: impl FnOnce(Latch) -> F,
@@ -179,9 +177,11 @@ impl Host {
         Ok(None)
     }
 
-    fn deliver<T: ToNapiValue + Send + 'static>(&self, ticket: u32, result: glasstty_core::Result<T>) {
-        let (error, value) =
-            result.map_or_else(|error| (Some(to_json(&error)), Value::new(())), |value| (None, Value::new(value)));
+    fn deliver<T: ToNapiValue + Send + 'static>(&self, ticket: u32, result: error::Result<T>) {
+        let (error, value) = match result {
+            Ok(value) => (None, Value::new(value)),
+            Err(error) => (Some(Json::of(&error)), Value::new(())),
+        };
         if let Some(callback) = &*self.shared.callback.lock() {
             callback.call((ticket, error, value).into(), ThreadsafeFunctionCallMode::NonBlocking);
         }

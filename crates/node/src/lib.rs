@@ -1,4 +1,4 @@
-//! The napi binding. It converts values and errors, and nothing else. js/native.ts declares what it exports.
+//! The napi binding. It converts values and errors, and nothing else. `npm run types` writes js/boundary.ts from it.
 //!
 //! Structured values cross as JSON: parsing is quicker than building objects call by call, and it makes
 //! them in the caller's realm, which under Jest is not the addon's.
@@ -9,14 +9,16 @@ pub mod pictures;
 pub mod session;
 pub mod shell;
 pub mod stream;
+#[cfg(feature = "test-hooks")]
+pub mod test_hooks;
 pub mod view;
 
-use glasstty_core::{delegation::Delegation, env, runtime, vt};
-use napi::Result;
+use convert::{Json, Result};
+use glasstty_core::delegation::{Commission, Delegation};
+use glasstty_core::screen::info::{LIMITS, Limits};
+use glasstty_core::{env, runtime, vt};
 use napi_derive::napi;
-use serde_json::json;
-
-use convert::{from_json, throw, to_json};
+use std::collections::BTreeMap;
 
 #[napi(catch_unwind)]
 pub fn now() -> f64 {
@@ -24,18 +26,18 @@ pub fn now() -> f64 {
 }
 
 #[napi(catch_unwind)]
-pub fn limits() -> String {
-    to_json(&json!({ "cols": vt::MAX_COLS, "rows": vt::MAX_ROWS, "scrollback": vt::MAX_SCROLLBACK }))
+pub fn limits() -> Json<Limits> {
+    Json::of(&LIMITS)
 }
 
 #[napi(catch_unwind)]
-pub fn default_env(host: String) -> Result<String> {
-    Ok(to_json(&env::for_terminal(from_json(&host)?)))
+pub fn default_env(host: Json<BTreeMap<String, String>>) -> Result<Json<BTreeMap<String, String>>> {
+    Ok(Json::of(&env::for_terminal(host.parse()?)))
 }
 
 #[napi(catch_unwind)]
-pub fn approve_delegation(delegation: String) -> Result<String> {
-    Ok(to_json(&from_json::<Delegation>(&delegation)?.approve().map_err(throw)?))
+pub fn approve_delegation(delegation: Json<Delegation>) -> Result<Json<Commission>> {
+    Ok(Json::of(&delegation.parse()?.approve()?))
 }
 
 /// What a terminal may send for the key.
@@ -45,6 +47,6 @@ pub fn key_spellings(name: String) -> Option<Vec<String>> {
 }
 
 #[napi(catch_unwind)]
-pub fn pass_output_unchanged() -> Result<()> {
+pub fn pass_output_unchanged() -> napi::Result<()> {
     Ok(glasstty_core::pass_output_unchanged()?)
 }

@@ -1,29 +1,30 @@
 //! Pictures and traces: joins what the core knows to what the renderer draws.
 
+use std::collections::HashMap;
+
+use glasstty_core::error::{self, Error, Kind};
 use glasstty_core::runtime::in_background;
 use glasstty_core::screen::style;
-use glasstty_core::trace::Trace;
+use glasstty_core::trace::{Capture, RecordedTest, TestOptions, Trace, recorded_test, secrets_for_pictures};
 use glasstty_core::vt::Frame;
-use glasstty_core::{self as core, Error, Kind};
 use glasstty_render::{Film, to_png, to_svg};
-use napi::Result;
 use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_json};
+use crate::convert::{Json, Result, Ticket};
 use crate::host::Host;
 use crate::session::Session;
 use crate::view::View;
 
 /// js/pictures.ts has checked each format, which is a file's extension.
-fn draw(frame: &Frame, format: &str) -> core::Result<Buffer> {
+fn draw(frame: &Frame, format: &str) -> error::Result<Buffer> {
     match format {
         "svg" => Ok(to_svg(frame).into()),
         _ => to_png(frame).map(Buffer::from).map_err(|cause| Error::new(Kind::Range, cause.to_string())),
     }
 }
 
-fn export(trace: &Trace, format: &str) -> core::Result<Buffer> {
+fn export(trace: &Trace, format: &str) -> error::Result<Buffer> {
     match format {
         "cast" => Ok(trace.to_cast().into()),
         "html" => {
@@ -35,7 +36,7 @@ fn export(trace: &Trace, format: &str) -> core::Result<Buffer> {
 }
 
 #[napi(catch_unwind)]
-pub fn convert_cast(host: &Host, ticket: u32, name: String, cast: &[u8], format: String) -> Result<()> {
+pub fn convert_cast(host: &Host, ticket: Ticket<Buffer>, name: String, cast: &[u8], format: String) -> Result<()> {
     let cast = cast.to_vec();
     host.run(ticket, in_background(move || export(&Trace::from_cast(&name, &cast)?, &format)))
 }
@@ -44,28 +45,28 @@ pub fn convert_cast(host: &Host, ticket: u32, name: String, cast: &[u8], format:
 impl View {
     #[napi(catch_unwind)]
     pub fn to_svg(&self, session: Option<&Session>) -> String {
-        to_svg(&session.map_or(self.frame.clone(), |session| session.core.secrets_for_pictures().mask(&self.frame)))
+        to_svg(&session.map_or(self.frame.clone(), |session| secrets_for_pictures(&session.core).mask(&self.frame)))
     }
 }
 
 #[napi]
 impl Session {
     #[napi(catch_unwind)]
-    pub fn screenshot(&self, ticket: u32, view: &View, format: String) -> Result<()> {
+    pub fn screenshot(&self, ticket: Ticket<Buffer>, view: &View, format: String) -> Result<()> {
         let frame = view.frame.clone();
-        self.run(ticket, |session| in_background(move || draw(&session.secrets_for_pictures().mask(&frame), &format)))
+        self.run(ticket, |session| in_background(move || draw(&secrets_for_pictures(&session).mask(&frame), &format)))
     }
 
     /// `sites` maps the numbers of calls to their places in the test.
     #[napi(catch_unwind)]
-    pub fn trace(&self, ticket: u32, sites: String, format: String) -> Result<()> {
-        let (capture, sites) = (self.core.capture().map_err(throw)?, from_json(&sites)?);
+    pub fn trace(&self, ticket: Ticket<Buffer>, sites: Json<HashMap<u32, String>>, format: String) -> Result<()> {
+        let (capture, sites) = (Capture::new(&self.core)?, sites.parse()?);
         self.host.run(ticket, in_background(move || export(&capture.trace(&sites), &format)))
     }
 
     #[napi(catch_unwind)]
-    pub fn recorded_test(&self, ticket: u32, options: String) -> Result<()> {
-        let options = from_json(&options)?;
-        self.run(ticket, |session| async move { Ok(to_json(&session.recorded_test(options).await?)) })
+    pub fn recorded_test(&self, ticket: Ticket<Json<RecordedTest>>, options: Json<TestOptions>) -> Result<()> {
+        let options = options.parse()?;
+        self.run(ticket, |session| async move { Ok(Json::of(&recorded_test(&session, options).await?)) })
     }
 }

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use glasstty_core::input::Request;
-use glasstty_core::program::{self, DEFAULT_GRACE, ExitStatus};
+use glasstty_core::error::{self, Error};
+use glasstty_core::input::{Delivery, InputCall, Request};
+use glasstty_core::lifecycle::{ExitStatus, SessionState};
+use glasstty_core::program::{self, ProgramOptions};
+use glasstty_core::report::Report;
 use glasstty_core::runtime::{instant, millis};
-use glasstty_core::screen::search::Query;
-use glasstty_core::{self as core, Wait};
-use napi::bindgen_prelude::{Buffer, Either, ObjectFinalize};
-use napi::{Env, Result};
+use glasstty_core::screen::search::{Query, Rect};
+use glasstty_core::session::{self as core, DEFAULT_GRACE, ProcessInfo, SessionOptions, Wait};
+use glasstty_core::transcript::{Entry, transcript};
+use napi::Env;
+use napi::bindgen_prelude::{Buffer, Either, ObjectFinalize, ToNapiValue};
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_bytes, to_json};
+use crate::convert::{Json, Result, Ticket, to_bytes};
 use crate::host::Host;
 
 #[napi(custom_finalize)]
@@ -24,30 +28,30 @@ pub struct Session {
 }
 
 impl ObjectFinalize for Session {
-    fn finalize(self, env: Env) -> Result<()> {
+    fn finalize(self, env: Env) -> napi::Result<()> {
         env.adjust_external_memory(-self.reported).map(drop)
     }
 }
 
-/// Gives the session, followed by its stderr if that is separate.
+/// Gives the session, and its stderr if that is separate.
 #[napi(catch_unwind)]
-pub fn open_program(host: &Host, ticket: u32, options: String) -> Result<()> {
-    let (options, owner) = (from_json(&options)?, host.pinned()?);
+pub fn open_program(
+    host: &Host,
+    ticket: Ticket<(Session, Option<Session>)>,
+    options: Json<ProgramOptions>,
+) -> Result<()> {
+    let (options, owner) = (options.parse()?, host.pinned()?);
     owner.clone().run_with_abort(ticket, |_| async move {
         // Starting a program waits for its exec, which JavaScript's thread must not do.
         tokio::task::yield_now().await;
         let opened = program::open(options, owner.gone())?;
-        Ok([opened.session]
-            .into_iter()
-            .chain(opened.stderr)
-            .map(|session| Session::new(session, &owner))
-            .collect::<Vec<_>>())
+        Ok((Session::new(opened.session, &owner), opened.stderr.map(|stderr| Session::new(stderr, &owner))))
     })
 }
 
 #[napi(catch_unwind)]
-pub fn open_stream(host: &Host, name: String, options: String) -> Result<Session> {
-    Ok(Session::new(core::Session::over_stream(name, &from_json(&options)?), &host.pinned()?))
+pub fn open_stream(host: &Host, name: String, options: Json<SessionOptions>) -> Result<Session> {
+    Ok(Session::new(core::Session::over_stream(name, &options.parse()?), &host.pinned()?))
 }
 
 impl Session {
@@ -56,18 +60,19 @@ impl Session {
     }
 
     /// Runs an abortable task on the session.
-    pub(crate) fn run<T, F>(&self, ticket: u32, task: impl FnOnce(Arc<core::Session>) -> F) -> Result<()>
+    pub(crate) fn run<T, F>(&self, ticket: Ticket<T>, task: impl FnOnce(Arc<core::Session>) -> F) -> Result<()>
     where
-        T: napi::bindgen_prelude::ToNapiValue + Send + 'static,
-        F: Future<Output = core::Result<T>> + Send + 'static,
+        T: ToNapiValue + Send + 'static,
+        F: Future<Output = error::Result<T>> + Send + 'static,
     {
         self.host.run(ticket, task(self.core.clone()))
     }
 
     /// Gives true if the input is already written.
-    fn enqueue(&self, ticket: u32, action: u32, timeout: f64, request: Request) -> Result<bool> {
+    fn enqueue(&self, ticket: Ticket<()>, action: u32, timeout: f64, request: Request) -> Result<bool> {
         let (session, settles) = (self.core.clone(), request.settles());
-        let send = |abort| async move { session.send(request, action, millis(timeout), abort).await };
+        let send =
+            |abort| async move { session.send(request, Delivery { action, timeout: millis(timeout), abort }).await };
         // After a call that waits for the answer, `term` must move on, which it does only between tasks.
         if settles {
             self.host.run_with_abort(ticket, send).map(|()| false)
@@ -85,48 +90,53 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn pid(&self) -> Option<i32> {
+    pub fn pid(&self) -> Option<u32> {
         self.core.pid()
     }
 
     #[napi(catch_unwind)]
-    pub fn exit(&self) -> Option<String> {
-        self.core.exit().map(|exit| to_json(&ExitStatus::from(exit)))
+    pub fn exit(&self) -> Option<Json<ExitStatus>> {
+        self.core.life().exit.map(|exit| Json::of(&exit.into()))
     }
 
     #[napi(catch_unwind)]
     pub fn exit_status(&self) -> Option<i32> {
-        self.core.exit().map(|exit| exit.status())
+        self.core.life().exit.map(|exit| exit.status())
     }
 
     #[napi(catch_unwind)]
     pub fn eof(&self) -> bool {
-        self.core.eof()
+        self.core.life().eof
     }
 
     #[napi(catch_unwind)]
     pub fn is_closed(&self) -> bool {
-        self.core.is_closed()
+        self.core.life().is_closed()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn state(&self) -> Json<SessionState> {
+        Json::of(&self.core.life().state())
     }
 
     #[napi(catch_unwind)]
     pub fn kill(&self, signal: String, tree: bool) -> Result<()> {
-        self.core.kill(&signal, tree).map_err(throw)
+        Ok(self.core.kill(&signal, tree)?)
     }
 
     #[napi(catch_unwind)]
-    pub fn processes(&self) -> String {
-        to_json(&self.core.processes())
+    pub fn processes(&self) -> Json<Vec<ProcessInfo>> {
+        Json::of(&self.core.processes())
     }
 
     #[napi(catch_unwind)]
     pub fn resize(&self, cols: u16, rows: u16) -> Result<()> {
-        self.core.resize(cols, rows).map_err(throw)
+        Ok(self.core.resize(cols, rows)?)
     }
 
     /// Runs to its end whatever happens to JavaScript.
     #[napi(catch_unwind)]
-    pub fn close(&self, ticket: u32, grace: Option<f64>, quit: Option<String>) -> Result<()> {
+    pub fn close(&self, ticket: Ticket<()>, grace: Option<f64>, quit: Option<String>) -> Result<()> {
         let session = self.core.clone();
         self.host.run_with_abort(ticket, |_| async move {
             session.close(grace.map_or(DEFAULT_GRACE, millis), quit).map(Ok).await
@@ -135,20 +145,20 @@ impl Session {
 
     /// Tells the garbage collector what dropping the session would free.
     #[napi(catch_unwind)]
-    pub fn report_memory(&mut self, env: &Env) -> Result<()> {
+    pub fn report_memory(&mut self, env: &Env) -> napi::Result<()> {
         let memory = self.core.memory() as i64;
         env.adjust_external_memory(memory - std::mem::replace(&mut self.reported, memory)).map(drop)
     }
 
     #[napi(catch_unwind)]
-    pub fn send(&self, ticket: u32, action: u32, timeout: f64, input: String) -> Result<bool> {
-        self.enqueue(ticket, action, timeout, Request::new(from_json(&input)?).map_err(throw)?)
+    pub fn send(&self, ticket: Ticket<()>, action: u32, timeout: f64, call: Json<InputCall>) -> Result<bool> {
+        self.enqueue(ticket, action, timeout, Request::new(call.parse()?)?)
     }
 
     #[napi(catch_unwind)]
     pub fn send_bytes(
         &self,
-        ticket: u32,
+        ticket: Ticket<()>,
         action: u32,
         timeout: f64,
         data: Either<String, &[u8]>,
@@ -159,34 +169,33 @@ impl Session {
 
     #[napi(catch_unwind)]
     pub fn has_queued_input(&self) -> bool {
-        self.core.has_queued_input()
+        self.core.input().is_busy()
     }
 
     #[napi(catch_unwind)]
-    pub fn input_flushed(&self, ticket: u32) -> Result<()> {
-        self.run(ticket, |session| async move { session.input_flushed().map(Ok).await })
+    pub fn input_flushed(&self, ticket: Ticket<()>) -> Result<()> {
+        self.run(ticket, |session| async move { session.input().flushed().map(Ok).await })
     }
 
-    /// Four times the version, plus the status.
+    /// Gives the version to pass to `catchAnswer` and `nextChange`.
     #[napi(catch_unwind)]
     pub fn look(&self) -> f64 {
-        let (version, status) = self.core.look();
-        (version * 4 + status as u64) as f64
+        self.core.look() as f64
     }
 
     #[napi(catch_unwind)]
-    pub fn catch_answer(&self, seen: f64) -> bool {
-        self.core.catch_answer(seen as u64 / 4)
+    pub fn catch_answer(&self, version: f64) -> bool {
+        self.core.catch_answer(version as u64)
     }
 
     #[napi(catch_unwind)]
-    pub fn next_change(&self, ticket: u32, seen: f64, started: f64, looks: u32, until: f64) -> Result<()> {
-        let wait = Wait { version: seen as u64 / 4, started: instant(started), looks, until: instant(until) };
+    pub fn next_change(&self, ticket: Ticket<()>, version: f64, started: f64, looks: u32, until: f64) -> Result<()> {
+        let wait = Wait { version: version as u64, started: instant(started), looks, until: instant(until) };
         self.run(ticket, |session| async move { session.next_change(wait).map(Ok).await })
     }
 
     #[napi(catch_unwind)]
-    pub fn next_ending(&self, ticket: u32, until: f64) -> Result<()> {
+    pub fn next_ending(&self, ticket: Ticket<()>, until: f64) -> Result<()> {
         self.run(ticket, |session| async move { session.next_ending(instant(until)).map(Ok).await })
     }
 
@@ -196,54 +205,56 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn end(&self, action: u32, error: Option<String>, area: Option<String>) -> Result<()> {
-        self.core.end(action, error.as_deref(), area.as_deref().map(from_json).transpose()?);
+    pub fn end(&self, action: u32, error: Option<String>, area: Option<Json<Rect>>) -> Result<()> {
+        self.core.end(action, error.as_deref(), area.map(Json::parse).transpose()?);
         Ok(())
     }
 
     #[napi(catch_unwind)]
     pub fn redact(&self, text: String) -> String {
-        self.core.secrets().redact(&text)
+        self.core.secrets().current().redact(&text)
     }
 
     #[napi(catch_unwind)]
-    pub fn report(&self, sought: Option<String>, unmatched: Option<String>) -> Result<String> {
-        let sought: Option<Query> = sought.as_deref().map(from_json).transpose()?;
-        Ok(to_json(&self.core.report(sought.as_ref(), unmatched.as_deref())))
+    pub fn report(&self, sought: Option<Json<Query>>, unmatched: Option<String>) -> Result<Json<Report>> {
+        let sought = sought.map(Json::parse).transpose()?;
+        Ok(Json::of(&Report::new(&self.core, sought.as_ref(), unmatched.as_deref())))
     }
 
     #[napi(catch_unwind)]
-    pub fn transcript(&self) -> String {
-        to_json(&self.core.transcript())
+    pub fn transcript(&self) -> Json<Vec<Entry>> {
+        Json::of(&transcript(&self.core))
     }
 
     /// Takes in a stream's output, and says whether there is room for more.
     #[napi(catch_unwind)]
     pub fn feed(&self, bytes: &[u8]) -> bool {
-        self.core.feed(bytes);
-        !self.core.is_behind()
+        self.core.output().feed(bytes);
+        !self.core.output().is_behind()
     }
 
     #[napi(catch_unwind)]
-    pub fn room(&self, ticket: u32) -> Result<()> {
-        self.run(ticket, |session| async move { session.room().map(Ok).await })
+    pub fn room(&self, ticket: Ticket<()>) -> Result<()> {
+        self.run(ticket, |session| async move { session.output().room().map(Ok).await })
     }
 
     #[napi(catch_unwind)]
     pub fn end_output(&self, fault: Option<String>) {
-        self.core.end_output(fault);
+        self.core.output().end(fault);
     }
 
     /// The next input for a stream. Call `relayed` when it has been written.
     #[napi(catch_unwind)]
-    pub fn next_relay(&self, ticket: u32) -> Result<()> {
+    pub fn next_relay(&self, ticket: Ticket<Buffer>) -> Result<()> {
         self.run(ticket, |session| async move {
-            Ok(Buffer::from(session.relay().ok_or_else(core::Error::closed)?.take().await))
+            Ok(Buffer::from(session.input().relay().ok_or_else(Error::closed)?.take().await))
         })
     }
 
     #[napi(catch_unwind)]
     pub fn relayed(&self, failure: Option<String>) {
-        self.core.relay().inspect(|relay| relay.finish(failure));
+        if let Some(relay) = self.core.input().relay() {
+            relay.finish(failure);
+        }
     }
 }

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use glasstty_core::runtime::millis;
-use glasstty_core::shell as core;
-use napi::Result;
+use glasstty_core::shell::{self as core, Capabilities, Outcome, RunOptions, ShellOptions, ShellState};
 use napi::bindgen_prelude::{Buffer, Either};
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_bytes, to_json};
+use crate::convert::{Json, Result, Ticket, to_bytes};
 use crate::host::Host;
 use crate::session::Session;
 
@@ -20,8 +19,8 @@ pub struct Shell {
 }
 
 #[napi(catch_unwind)]
-pub fn open_shell(host: &Host, ticket: u32, options: String, timeout: f64) -> Result<()> {
-    let (options, owner) = (from_json(&options)?, host.pinned()?);
+pub fn open_shell(host: &Host, ticket: Ticket<Shell>, options: Json<ShellOptions>, timeout: f64) -> Result<()> {
+    let (options, owner) = (options.parse()?, host.pinned()?);
     owner.clone().run_with_abort(ticket, |abort| async move {
         // Starting a program waits for its exec, which JavaScript's thread must not do.
         tokio::task::yield_now().await;
@@ -32,17 +31,17 @@ pub fn open_shell(host: &Host, ticket: u32, options: String, timeout: f64) -> Re
 #[napi]
 impl Shell {
     #[napi(catch_unwind)]
-    pub fn state(&self) -> String {
-        to_json(&self.core.state())
+    pub fn state(&self) -> Json<ShellState> {
+        Json::of(&self.core.state())
     }
 
     #[napi(catch_unwind)]
-    pub fn capabilities(&self) -> String {
-        to_json(&self.core.capabilities)
+    pub fn capabilities(&self) -> Json<Capabilities> {
+        Json::of(&self.core.capabilities)
     }
 
     #[napi(catch_unwind)]
-    pub fn pid(&self) -> Option<i32> {
+    pub fn pid(&self) -> Option<u32> {
         self.core.pid
     }
 
@@ -57,13 +56,13 @@ impl Shell {
     }
 
     #[napi(catch_unwind)]
-    pub fn submit(&self, options: String, data: Option<Either<String, &[u8]>>) -> Result<Run> {
-        let core = self.core.submit(from_json(&options)?, data.map(to_bytes)).map_err(throw)?;
+    pub fn submit(&self, options: Json<RunOptions>, data: Option<Either<String, &[u8]>>) -> Result<Run> {
+        let core = self.core.submit(options.parse()?, data.map(to_bytes))?;
         Ok(Run { core, shell: self.core.clone(), host: self.host.clone() })
     }
 
     #[napi(catch_unwind)]
-    pub fn close(&self, ticket: u32) -> Result<()> {
+    pub fn close(&self, ticket: Ticket<()>) -> Result<()> {
         let shell = self.core.clone();
         self.host.run(ticket, async move { shell.close().await })
     }
@@ -94,25 +93,25 @@ impl Run {
     }
 
     #[napi(catch_unwind)]
-    pub fn dequeued(&self, ticket: u32) -> Result<()> {
+    pub fn dequeued(&self, ticket: Ticket<()>) -> Result<()> {
         let run = self.core.clone();
         self.host.run(ticket, async move { run.dequeued().map(Ok).await })
     }
 
     /// Gives the outcome, and the tails of stdout and stderr.
     #[napi(catch_unwind)]
-    pub fn outcome(&self, ticket: u32) -> Result<()> {
+    pub fn outcome(&self, ticket: Ticket<(Json<Outcome>, Option<Buffer>, Option<Buffer>)>) -> Result<()> {
         let run = self.core.clone();
         self.host.run(ticket, async move {
             let outcome = run.outcome().await;
             let tail = |index: usize| Some(outcome.tails[index].clone()).filter(|it| !it.is_empty()).map(Buffer::from);
-            Ok((to_json(outcome), tail(0), tail(1)))
+            Ok((Json::of(outcome), tail(0), tail(1)))
         })
     }
 
     /// Gives chunks, each after whether it is from stderr.
     #[napi(catch_unwind)]
-    pub fn events(&self, ticket: u32, seen: f64) -> Result<()> {
+    pub fn events(&self, ticket: Ticket<Vec<(bool, Buffer)>>, seen: f64) -> Result<()> {
         let run = self.core.clone();
         self.host.run(ticket, async move {
             let convert = |(stream, bytes)| (matches!(stream, core::Stream::Stderr), Buffer::from(bytes));
@@ -121,7 +120,7 @@ impl Run {
     }
 
     #[napi(catch_unwind)]
-    pub fn close_stdin(&self, ticket: u32) -> Result<()> {
+    pub fn close_stdin(&self, ticket: Ticket<()>) -> Result<()> {
         let run = self.core.clone();
         self.host.run(ticket, async move { run.close_stdin().map(Ok).await })
     }

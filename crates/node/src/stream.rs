@@ -1,12 +1,12 @@
 //! A session's output as a stream: `output`, `expect` and taps.
 
 use futures_util::FutureExt;
-use glasstty_core::stream;
-use napi::Result;
+use glasstty_core::handover;
+use glasstty_core::output::{self, ExpectOptions, Finding, Match, Taken};
 use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 
-use crate::convert::{from_json, throw, to_json};
+use crate::convert::{Json, Result, Ticket};
 use crate::host::Host;
 use crate::session::Session;
 
@@ -19,27 +19,27 @@ impl Session {
 
     #[napi(catch_unwind)]
     pub fn output(&self, raw: bool, mark: f64) -> Result<String> {
-        self.core.output(raw, mark as u64).map_err(throw)
+        Ok(self.core.output().text_since(mark as u64, raw)?)
     }
 
     #[napi(catch_unwind)]
     pub fn buffer(&self) -> String {
-        self.core.buffer()
+        self.core.buffer().text()
     }
 
     #[napi(catch_unwind)]
     pub fn caught_up(&self) -> bool {
-        self.core.caught_up()
+        self.core.output().caught_up()
     }
 
     #[napi(catch_unwind)]
     pub fn release_start(&self) {
-        self.core.release_start();
+        self.core.output().release_start();
     }
 
     #[napi(catch_unwind)]
-    pub fn redact_pieces(&self, pieces: Vec<String>) -> String {
-        to_json(&self.core.stream_secrets().redact_pieces(&pieces, true))
+    pub fn redact_pieces(&self, pieces: Vec<String>) -> Json<Vec<String>> {
+        Json::of(&self.core.secrets().for_stream().redact_pieces(&pieces, true))
     }
 
     #[napi(catch_unwind)]
@@ -48,57 +48,61 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn expectation(&self, options: String) -> Result<Expectation> {
-        Ok(Expectation { core: Some(stream::Expectation::new(&self.core, from_json(&options)?)), after: None })
+    pub fn expectation(&self, options: Json<ExpectOptions>) -> Result<Expectation> {
+        Ok(Expectation { core: Some(self.core.expectation(options.parse()?)), after: None })
     }
 
     #[napi(catch_unwind)]
     pub fn tap(&self, redacted: bool) -> Tap {
-        Tap { core: Some(stream::Tap::new(&self.core, redacted)), host: self.host.clone() }
+        Tap { core: Some(self.core.tap(redacted)), host: self.host.clone() }
     }
 
     #[napi(catch_unwind)]
     pub fn hand_over(&self) -> (String, Tap) {
-        let (catch_up, tap) = self.core.hand_over();
+        let (catch_up, tap) = handover::hand_over(&self.core);
         (catch_up, Tap { core: Some(tap), host: self.host.clone() })
     }
 
     #[napi(catch_unwind)]
     pub fn take_back(&self) -> String {
-        self.core.take_back()
+        handover::take_back(&self.core)
     }
 }
 
 /// Its hold on the recording ends with `release`, not when it is collected.
 #[napi]
 pub struct Expectation {
-    core: Option<stream::Expectation>,
-    after: Option<stream::Excerpt>,
+    core: Option<output::Expectation>,
+    after: Option<output::Excerpt>,
 }
 
 #[napi]
 impl Expectation {
     #[napi(catch_unwind)]
-    pub fn look(&mut self, fresh: bool) -> Option<String> {
-        Some(to_json(&self.core.as_mut()?.look(fresh)))
+    pub fn look(&mut self, fresh: bool) -> Json<Finding> {
+        Json::of(&self.core.as_mut().map_or(Finding::Nothing, |core| core.look(fresh)))
     }
 
     #[napi(catch_unwind)]
     pub fn accept_line(&mut self, line: u32, index: u32) {
-        self.core.iter_mut().for_each(|core| core.accept_line(line as usize, index as usize));
+        if let Some(core) = &mut self.core {
+            core.accept_line(line as usize, index as usize);
+        }
     }
 
     #[napi(catch_unwind)]
     pub fn accept_timeout(&mut self) {
-        self.core.iter_mut().for_each(stream::Expectation::accept_timeout);
+        if let Some(core) = &mut self.core {
+            core.accept_timeout();
+        }
     }
 
     /// The match, and the text before it.
     #[napi(catch_unwind)]
-    pub fn take(&mut self) -> Option<(String, String)> {
-        let (found, before, after) = self.core.as_mut()?.take()?;
+    pub fn take(&mut self) -> Option<(Json<Match>, String)> {
+        let Taken { found, before, after } = self.core.as_mut()?.take()?;
         self.after = after;
-        Some((to_json(&found), before))
+        Some((Json::of(&found), before))
     }
 
     /// The text after the last match, if that was too long to come with it.
@@ -109,7 +113,7 @@ impl Expectation {
 
     #[napi(catch_unwind)]
     pub fn unmatched(&self) -> Option<String> {
-        self.core.as_ref().map(stream::Expectation::unmatched)
+        self.core.as_ref().map(output::Expectation::unmatched)
     }
 
     #[napi(catch_unwind)]
@@ -119,7 +123,7 @@ impl Expectation {
 }
 
 #[napi]
-pub struct Excerpt(stream::Excerpt);
+pub struct Excerpt(output::Excerpt);
 
 #[napi]
 impl Excerpt {
@@ -131,7 +135,7 @@ impl Excerpt {
 
 #[napi]
 pub struct Tap {
-    core: Option<stream::Tap>,
+    core: Option<output::Tap>,
     host: Host,
 }
 
@@ -144,8 +148,8 @@ impl Tap {
 
     /// Gives whether the output has ended.
     #[napi(catch_unwind)]
-    pub fn ready(&self, ticket: u32) -> Result<()> {
-        let ready = self.core.as_ref().map(stream::Tap::ready);
+    pub fn ready(&self, ticket: Ticket<bool>) -> Result<()> {
+        let ready = self.core.as_ref().map(output::Tap::ready);
         self.host.run(ticket, async { if let Some(ready) = ready { ready.map(Ok).await } else { Ok(true) } })
     }
 

@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
+use glasstty_core::output::Output;
 use glasstty_core::runtime::{in_background, millis};
-use glasstty_core::screen::history::Sighting as CoreSighting;
-use glasstty_core::screen::search::Query;
-use glasstty_core::screen::snapshot::SnapshotOptions;
-use glasstty_core::screen::{self, Screen, style};
-use glasstty_core::vt::{CursorShape, Frame};
-use glasstty_core::{self as core};
+use glasstty_core::screen::history::{self, Verdict};
+use glasstty_core::screen::info::{Cell, Colors, FrameInfo, Span};
+use glasstty_core::screen::search::{Found, Query};
+use glasstty_core::screen::{self, Screen, ScreenOptions};
+use glasstty_core::snapshot::SnapshotOptions;
+use glasstty_core::vt::Frame;
+use napi::Env;
 use napi::bindgen_prelude::ObjectFinalize;
-use napi::{Env, Result};
 use napi_derive::napi;
 use parking_lot::Mutex;
-use serde_json::json;
 
-use crate::convert::{from_json, throw, to_json};
+use crate::convert::{Json, Result, Ticket};
 use crate::session::Session;
 
 enum Source {
-    Session(Arc<core::Session>),
+    Session(Arc<Output>),
     Emulator(Box<Screen>),
     Fixed,
 }
@@ -34,7 +34,7 @@ pub struct View {
 }
 
 impl ObjectFinalize for View {
-    fn finalize(self, env: Env) -> Result<()> {
+    fn finalize(self, env: Env) -> napi::Result<()> {
         env.adjust_external_memory(-self.reported).map(drop)
     }
 }
@@ -46,18 +46,19 @@ impl View {
 
     /// The frame without the secrets of the session that it came from.
     pub(crate) fn masked(&self, session: Option<&Session>) -> Frame {
-        session.map_or_else(|| self.frame.clone(), |session| session.core.stream_secrets().mask(&self.frame))
+        session.map_or_else(|| self.frame.clone(), |session| session.core.secrets().for_stream().mask(&self.frame))
     }
+}
+
+/// A view of a screen of its own, which `write` and `resize` change.
+#[napi(catch_unwind)]
+pub fn open_emulator(options: Json<ScreenOptions>) -> Result<View> {
+    let mut screen = Screen::new(&options.parse()?)?;
+    Ok(View::new(screen.frame(), Source::Emulator(Box::new(screen))))
 }
 
 #[napi]
 impl View {
-    #[napi(factory, catch_unwind)]
-    pub fn emulator(options: String) -> Result<Self> {
-        let mut screen = Screen::new(&from_json(&options)?).map_err(throw)?;
-        Ok(Self::new(screen.frame(), Source::Emulator(Box::new(screen))))
-    }
-
     #[napi(catch_unwind)]
     pub fn write(&mut self, bytes: &[u8], length: u32) {
         if let Source::Emulator(screen) = &mut self.source {
@@ -80,7 +81,7 @@ impl View {
             Some(screen.version()).filter(|&version| version != known).map(|version| (version, screen.frame()))
         };
         let latest = match &mut self.source {
-            Source::Session(session) => session.with_screen(newer).map_err(throw)?,
+            Source::Session(output) => output.with_screen(newer)?,
             Source::Emulator(screen) => newer(screen),
             Source::Fixed => None,
         };
@@ -95,25 +96,14 @@ impl View {
 
     /// Tells the garbage collector what dropping the view could free.
     #[napi(catch_unwind)]
-    pub fn report_memory(&mut self, env: &Env) -> Result<()> {
+    pub fn report_memory(&mut self, env: &Env) -> napi::Result<()> {
         let memory = screen::memory(&self.frame) as i64;
         env.adjust_external_memory(memory - std::mem::replace(&mut self.reported, memory)).map(drop)
     }
 
     #[napi(catch_unwind)]
-    pub fn info(&self) -> String {
-        let (frame, cursor) = (&self.frame, self.frame.cursor());
-        let shape = match cursor.shape {
-            CursorShape::Block => "block",
-            CursorShape::Underline => "underline",
-            CursorShape::Bar => "bar",
-        };
-        to_json(&json!({
-            "cols": frame.cols(), "rows": frame.rows(),
-            "cursor": { "x": cursor.x, "y": cursor.y }, "cursorVisible": cursor.visible, "cursorShape": shape,
-            "altScreen": frame.alt_screen(), "modes": frame.modes().collect::<Vec<_>>(),
-            "title": frame.title(), "cwd": frame.cwd(), "bells": frame.bells(), "keyboardFlags": frame.keyboard_flags(),
-        }))
+    pub fn info(&self) -> Json<FrameInfo> {
+        Json::of(&FrameInfo::of(&self.frame))
     }
 
     #[napi(catch_unwind)]
@@ -122,12 +112,8 @@ impl View {
     }
 
     #[napi(catch_unwind)]
-    pub fn colors(&self) -> String {
-        let colors = self.frame.colors();
-        let palette: Vec<_> = (0..=u8::MAX).map(|index| colors.indexed(index).to_string()).collect();
-        let [foreground, background, cursor] =
-            [colors.foreground(), colors.background(), colors.cursor()].map(|rgb| rgb.to_string());
-        to_json(&json!({ "foreground": foreground, "background": background, "cursor": cursor, "palette": palette }))
+    pub fn colors(&self) -> Json<Colors> {
+        Json::of(&Colors::of(&self.frame))
     }
 
     /// Each line ends in a newline.
@@ -138,35 +124,33 @@ impl View {
     }
 
     #[napi(catch_unwind)]
-    pub fn spans(&self, y: u16) -> String {
-        let spans = self.frame.line(y as isize).spans();
-        to_json(&spans.iter().map(|span| (&span.text, span.x, style::Json(span.style))).collect::<Vec<_>>())
+    pub fn spans(&self, y: u16) -> Json<Vec<Span>> {
+        Json::of(&Span::in_row(&self.frame, y))
     }
 
     #[napi(catch_unwind)]
-    pub fn cell_at(&self, x: u16, y: u16) -> String {
-        let cell = self.frame.line(y as isize).cell(x);
-        to_json(&(cell.text(), cell.width, style::Json(cell.style)))
+    pub fn cell_at(&self, x: u16, y: u16) -> Json<Cell> {
+        Json::of(&Cell::at(&self.frame, x, y))
     }
 
     #[napi(catch_unwind)]
-    pub fn includes(&self, query: String) -> Result<bool> {
-        Ok(from_json::<Query>(&query)?.is_in(&self.frame))
+    pub fn includes(&self, query: Json<Query>) -> Result<bool> {
+        Ok(query.parse()?.is_in(&self.frame))
     }
 
     #[napi(catch_unwind)]
-    pub fn count(&self, query: String) -> Result<u32> {
-        Ok(from_json::<Query>(&query)?.find(&self.frame, usize::MAX).len() as u32)
+    pub fn count(&self, query: Json<Query>) -> Result<u32> {
+        Ok(query.parse()?.find(&self.frame, usize::MAX).len() as u32)
     }
 
     #[napi(catch_unwind)]
-    pub fn find(&self, query: String, limit: u32) -> Result<String> {
-        Ok(to_json(&from_json::<Query>(&query)?.find(&self.frame, limit as usize)))
+    pub fn find(&self, query: Json<Query>, limit: u32) -> Result<Json<Vec<Found>>> {
+        Ok(Json::of(&query.parse()?.find(&self.frame, limit as usize)))
     }
 
     #[napi(catch_unwind)]
-    pub fn only(&self, query: String) -> Result<String> {
-        Ok(to_json(&from_json::<Query>(&query)?.only(&self.frame).map_err(throw)?))
+    pub fn only(&self, query: Json<Query>) -> Result<Json<Option<Found>>> {
+        Ok(Json::of(&query.parse()?.only(&self.frame)?))
     }
 
     #[napi(catch_unwind)]
@@ -184,12 +168,12 @@ impl View {
 impl Session {
     #[napi(catch_unwind)]
     pub fn view(&self) -> Result<View> {
-        Ok(View::new(self.core.frame().map_err(throw)?, Source::Session(self.core.clone())))
+        Ok(View::new(self.core.output().frame()?, Source::Session(self.core.output().clone())))
     }
 
     #[napi(catch_unwind)]
-    pub fn frames(&self, ticket: u32, mark: f64, count: u32) -> Result<()> {
-        let past = self.core.screen_past().map_err(throw)?;
+    pub fn frames(&self, ticket: Ticket<Vec<View>>, mark: f64, count: u32) -> Result<()> {
+        let past = self.core.output().past()?;
         let views = move || {
             past.frames(mark as u64, count as usize)
                 .into_iter()
@@ -200,30 +184,36 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn idle(&self, ticket: u32, quiet: f64, timeout: f64) -> Result<()> {
+    pub fn idle(&self, ticket: Ticket<()>, quiet: f64, timeout: f64) -> Result<()> {
         self.run(ticket, |session| async move {
-            session.idle(millis(quiet), millis(timeout), Frame::same_picture).await.map(drop)
+            session.input().idle(millis(quiet), millis(timeout), Frame::same_picture).await.map(drop)
         })
     }
 
     /// Without `quiet`, it does not wait.
     #[napi(catch_unwind)]
-    pub fn snapshot(&self, ticket: u32, options: String, quiet: Option<f64>, timeout: f64) -> Result<()> {
-        let options: SnapshotOptions = from_json(&options)?;
-        self.run(ticket, |session| async move { session.snapshot(&options, quiet.map(millis), millis(timeout)).await })
+    pub fn snapshot(
+        &self,
+        ticket: Ticket<String>,
+        options: Json<SnapshotOptions>,
+        quiet: Option<f64>,
+        timeout: f64,
+    ) -> Result<()> {
+        let options = options.parse()?;
+        self.run(ticket, |session| async move { options.take(&session, quiet.map(millis), millis(timeout)).await })
     }
 
     #[napi(catch_unwind)]
-    pub fn sighting(&self, query: String, mark: f64) -> Result<Sighting> {
-        Ok(Sighting(Arc::new(Mutex::new(CoreSighting::new(from_json(&query)?, mark as u64)))))
+    pub fn past_search(&self, query: Json<Query>, mark: f64) -> Result<PastSearch> {
+        Ok(PastSearch(Arc::new(Mutex::new(history::PastSearch::new(query.parse()?, mark as u64)))))
     }
 
     #[napi(catch_unwind)]
-    pub fn search_past(&self, ticket: u32, sighting: &Sighting) -> Result<()> {
-        let (past, sighting) = (self.core.screen_past().map_err(throw)?, sighting.0.clone());
-        self.host.run(ticket, in_background(move || Ok(to_json(&sighting.lock().search(&past)))))
+    pub fn search_past(&self, ticket: Ticket<Json<Verdict>>, search: &PastSearch) -> Result<()> {
+        let (past, search) = (self.core.output().past()?, search.0.clone());
+        self.host.run(ticket, in_background(move || Ok(Json::of(&search.lock().search(&past)))))
     }
 }
 
 #[napi]
-pub struct Sighting(Arc<Mutex<CoreSighting>>);
+pub struct PastSearch(Arc<Mutex<history::PastSearch>>);

@@ -1,25 +1,37 @@
-//! Every system call that glasstty makes. What differs between systems is in `os`.
+//! What the system can do with a program, named by intent: start it on a terminal or on pipes, read and write, look at
+//! what it is doing, and end it with everything that it started.
+//!
+//! The types in this folder are the same on every system. `unix` implements the rest for Linux and macOS, and no
+//! descriptor, terminal flag or error number leaves it. Everything that starts or waits needs a tokio runtime.
+//!
+//! ```
+//! use glasstty_process::{Command, Exit};
+//!
+//! # tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+//! let args = ["-c".into(), "read line; exit $line".into()];
+//! let command = Command { program: "sh", args: &args, env: &[], search_path: "/usr/bin:/bin", cwd: None };
+//! let started = command.start_on_terminal(80, 24, true).unwrap();
+//!
+//! started.terminal.write(b"3\r").await.unwrap();
+//! assert_eq!(started.job.exited().await, Exit::Code(3));
+//! # });
+//! ```
 
-mod channel;
-mod fifo;
-mod job;
-mod offspring;
-mod os;
-mod pty;
-mod rest;
-mod spawn;
-mod teardown;
-mod tree;
-pub mod watchdog;
+mod command;
+mod error;
+mod exit;
+mod observation;
+#[cfg(unix)]
+mod unix;
 
-pub use channel::Channel;
-pub use fifo::Fifo;
-pub use job::{Exit, Job};
-pub use nix::errno::Errno;
-pub use nix::sys::signal::Signal;
-pub use nix::unistd::Pid;
-pub use offspring::{Frozen, Offspring};
-pub use os::{MAX_LINE, Process};
-pub use pty::{LineEdit, Mode, Pty, pass_output_unchanged};
-pub use rest::{Activity, Polling, Scan};
-pub use spawn::{Command, SpawnError, errno_of};
+pub use command::{Command, OnPipes, OnTerminal};
+pub use error::{SpawnError, SystemError};
+pub use exit::Exit;
+pub use observation::{Activity, LineEdit, Member, Polling};
+#[cfg(unix)]
+use unix as system;
+
+pub use system::{
+    Frozen, Job, KeepOpen, MAX_LINE, Mode, NamedPipe, PrivateFolder, Reader, Scan, ShellCommand, Signal, Terminal,
+    Writer, pass_output_unchanged, watchdog,
+};

@@ -1,7 +1,8 @@
 //! Bytes to a screen, and keys to bytes. No I/O and no clock.
 //!
 //! An [`Emulator`] takes what a program prints and hands out immutable [`Frame`]s. [`Key`] and [`MouseEvent`] give
-//! the bytes that the program expects for input, in the [`InputModes`] that it has asked for.
+//! the bytes that the program expects for input, in the [`InputModes`] that it has asked for. A [`Splitter`] finds the
+//! text in the same output, by the emulator's own rules.
 
 #![forbid(unsafe_code)]
 
@@ -15,6 +16,7 @@ mod frame;
 mod grid;
 mod history;
 mod input;
+mod lexer;
 mod line;
 mod links;
 mod modes;
@@ -23,6 +25,7 @@ mod parser;
 mod resize;
 mod row;
 mod run;
+mod splitter;
 mod style;
 mod tabs;
 mod terminal;
@@ -36,5 +39,7 @@ pub use input::{InputModes, Key, Modifiers, MouseAction, MouseButton, MouseEvent
 pub use line::{Glyph, Line, Span};
 pub use palette::Palette;
 pub use resize::Anchor;
+pub use splitter::{Piece, Splitter};
 pub use style::{Attrs, Style, Underline};
 pub use unicode::{graphemes, text_width};
+pub use utf8::incomplete_tail;

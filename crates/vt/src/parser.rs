@@ -1,54 +1,26 @@
-//! Splitting the byte stream into text, controls, sequences and strings.
+//! Applying the byte stream to a terminal.
 //!
-//! Runs of text and whole, well-formed control sequences are taken in bulk. Every other escape or control sequence
-//! goes through vte's state machine. Strings are collected here, because vte's buffer is either fixed or unbounded,
-//! and it keeps only 16 fields of an OSC.
+//! Runs of text and whole, well-formed control sequences are taken in bulk. For the rest, the lexer says where each
+//! sequence ends, and vte reads its parameters. Strings are collected here, because vte's buffer is either fixed or
+//! unbounded, and it keeps only 16 fields of an OSC.
 
 use crate::csi::Csi;
+use crate::lexer::{ESC, Lexer, StringKind, Terminator, Token};
 use crate::run::Run;
 use crate::terminal::Terminal;
 use crate::utf8::{self, Decoded};
-
-const BEL: u8 = 0x07;
-const CAN: u8 = 0x18;
-const SUB: u8 = 0x1a;
-const ESC: u8 = 0x1b;
-/// The two bytes of the C1 string terminator in UTF-8.
-const ST_LEAD: u8 = 0xc2;
-const ST: u8 = 0x9c;
 
 /// A longer OSC or DCS string is dropped. This leaves room for 3 MB on the clipboard.
 const MAX_STRING: usize = 4 << 20;
 const KEPT_STRING_CAPACITY: usize = 4096;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum State {
-    #[default]
-    Ground,
-    /// Inside a character, of which `held` has the start.
-    Utf8,
-    Escape,
-    EscapeIntermediate,
-    Csi,
-    /// Inside a string, of which `held` has the start.
-    String(StringKind),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum StringKind {
-    Osc,
-    Dcs,
-    /// An OSC that has grown too long. BEL still ends it.
-    DroppedOsc,
-    Dropped,
-}
-
 #[derive(Default)]
 pub(crate) struct Parser {
-    state: State,
+    lexer: Lexer,
+    /// The start of a character or of a string.
     held: Vec<u8>,
-    /// The last byte of the string so far, kept or not.
-    string_tail: u8,
+    in_character: bool,
+    string_too_long: bool,
     csi: Csi,
     run: Run,
     vte: vte::Parser<0>,
@@ -56,7 +28,7 @@ pub(crate) struct Parser {
 
 impl Parser {
     pub fn is_at_rest(&self) -> bool {
-        self.state == State::Ground
+        !self.lexer.in_sequence() && !self.in_character
     }
 
     /// Applies `bytes`. After each step, `stepped` gets the offset at which that step began. With `SHORT_STEPS`, a
@@ -79,7 +51,7 @@ impl Parser {
 
     /// Ends the stream.
     pub fn finish(&mut self, terminal: &mut Terminal) {
-        if self.state == State::Utf8 {
+        if self.in_character {
             terminal.print(char::REPLACEMENT_CHARACTER);
         }
         *self = Self::default();
@@ -103,7 +75,7 @@ impl Parser {
                     terminal.control_sequence(&self.csi);
                     return 2 + len;
                 }
-                self.state = State::Escape;
+                self.lexer.begin_escape();
                 1
             }
             0x80.. => match terminal.print_lone(bytes).unwrap_or_else(|| terminal.print_run(bytes, &mut self.run)) {
@@ -129,14 +101,13 @@ impl Parser {
             Decoded::Incomplete => {
                 self.held.clear();
                 self.held.extend_from_slice(bytes);
-                self.state = State::Utf8;
+                self.in_character = true;
                 return bytes.len();
             }
         };
         if c.is_control() {
-            // A C1 control is short for ESC and a character.
-            self.state = State::Escape;
-            self.resume(terminal, &[c as u8 - 0x40]);
+            let token = self.lexer.begin_c1(c as u8);
+            self.apply(terminal, token, &[]);
         } else {
             terminal.print(c);
         }
@@ -146,87 +117,55 @@ impl Parser {
     /// Goes on with whatever has begun. It takes no byte only when it changes state.
     #[inline(never)]
     fn resume(&mut self, terminal: &mut Terminal, bytes: &[u8]) -> usize {
-        let byte = bytes[0];
-        match (self.state, byte) {
-            (State::String(kind), _) => return self.string(terminal, kind, bytes),
-            (State::Utf8, _) => {
-                let len = self.held.len();
-                let mut joined = [0; 4];
-                joined[..len].copy_from_slice(&self.held);
-                joined[len] = byte;
-                self.state = State::Ground;
-                return self.character(terminal, &joined[..=len]) - len;
+        if std::mem::take(&mut self.in_character) {
+            let len = self.held.len();
+            let mut joined = [0; 4];
+            joined[..len].copy_from_slice(&self.held);
+            joined[len] = bytes[0];
+            return self.character(terminal, &joined[..=len]) - len;
+        }
+        let (token, used) = self.lexer.next(bytes);
+        self.apply(terminal, token, bytes);
+        used
+    }
+
+    /// `bytes` begin where the token does.
+    #[inline(always)]
+    fn apply(&mut self, terminal: &mut Terminal, token: Token, bytes: &[u8]) {
+        match token {
+            Token::Nothing => {}
+            Token::Control(byte) => terminal.control(byte),
+            Token::SequenceStart(byte) => self.vte.advance(&mut Dispatch(terminal), &[ESC, byte]),
+            Token::SequenceByte(byte) => self.vte.advance(&mut Dispatch(terminal), &[byte]),
+            Token::StringStart => {
+                self.held.clear();
+                self.string_too_long = false;
             }
-            (_, CAN | SUB) => self.state = State::Ground,
-            (_, ESC) => self.state = State::Escape,
-            // No sequence goes on with such a byte, so it is text again.
-            (_, 0x80..) => {
-                self.state = State::Ground;
-                return 0;
-            }
-            (_, ..b' ' | 0x7f) => terminal.control(byte),
-            (State::Escape, b']') => self.begin_string(StringKind::Osc),
-            (State::Escape, b'P') => self.begin_string(StringKind::Dcs),
-            (State::Escape, b'X' | b'^' | b'_') => self.begin_string(StringKind::Dropped),
-            (State::Escape, _) => {
-                self.vte.advance(&mut Dispatch(terminal), &[ESC, byte]);
-                self.state = match byte {
-                    b'[' => State::Csi,
-                    ..b'0' => State::EscapeIntermediate,
-                    _ => State::Ground,
-                };
-            }
-            (state, _) => {
-                self.vte.advance(&mut Dispatch(terminal), &[byte]);
-                if byte >= if state == State::Csi { b'@' } else { b'0' } {
-                    self.state = State::Ground;
+            Token::StringPart { kind, length, end } => {
+                self.string_too_long |= self.held.len() + length > MAX_STRING;
+                if kind != StringKind::Other && !self.string_too_long {
+                    self.held.extend_from_slice(&bytes[..length]);
+                }
+                if let Some(terminator) = end {
+                    self.end_string(terminal, kind, terminator);
                 }
             }
         }
-        1
     }
 
-    fn begin_string(&mut self, kind: StringKind) {
-        self.held.clear();
-        (self.state, self.string_tail) = (State::String(kind), 0);
-    }
-
-    fn string(&mut self, terminal: &mut Terminal, mut kind: StringKind, bytes: &[u8]) -> usize {
-        let is_control = |&byte: &u8| {
-            let before = std::mem::replace(&mut self.string_tail, byte);
-            byte < b' ' || [before, byte] == [ST_LEAD, ST]
-        };
-        let len = bytes.iter().position(is_control).unwrap_or(bytes.len());
-        match kind {
-            StringKind::Osc | StringKind::Dcs if self.held.len() + len <= MAX_STRING => {
-                self.held.extend_from_slice(&bytes[..len]);
-            }
-            StringKind::Osc | StringKind::DroppedOsc => kind = StringKind::DroppedOsc,
-            StringKind::Dcs | StringKind::Dropped => kind = StringKind::Dropped,
-        }
-        let Some(&control) = bytes.get(len) else {
-            self.state = State::String(kind);
-            return len;
-        };
-        if control == ST {
+    fn end_string(&mut self, terminal: &mut Terminal, kind: StringKind, terminator: Terminator) {
+        if terminator == Terminator::C1 {
             self.held.pop();
         }
-        match (kind, control) {
-            (StringKind::Osc, BEL) => terminal.operating_system_command(&self.held, "\x07"),
-            (StringKind::Osc, ESC | ST) => terminal.operating_system_command(&self.held, "\x1b\\"),
-            (StringKind::Dcs, ESC | ST) => terminal.device_control(&self.held),
-            _ => {}
+        match (kind, terminator) {
+            _ if self.string_too_long => {}
+            (StringKind::Other, _) | (_, Terminator::Cancel) => {}
+            (StringKind::Osc, Terminator::Bell) => terminal.operating_system_command(&self.held, "\x07"),
+            (StringKind::Osc, _) => terminal.operating_system_command(&self.held, "\x1b\\"),
+            (StringKind::Dcs, _) => terminal.device_control(&self.held),
         }
-        self.state = match (kind, control) {
-            (_, ESC) => State::Escape,
-            (_, CAN | SUB | ST) | (StringKind::Osc | StringKind::DroppedOsc, BEL) => State::Ground,
-            _ => State::String(kind),
-        };
-        if self.state != State::String(kind) {
-            self.held.clear();
-            self.held.shrink_to(KEPT_STRING_CAPACITY);
-        }
-        len + 1
+        self.held.clear();
+        self.held.shrink_to(KEPT_STRING_CAPACITY);
     }
 }
 

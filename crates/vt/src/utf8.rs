@@ -64,3 +64,9 @@ pub(crate) fn printable_prefix(bytes: &[u8], most: usize) -> usize {
     }
     most.min(len + bytes[len..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count())
 }
+
+/// How many bytes at the end are the start of a character whose end has not come.
+pub fn incomplete_tail(bytes: &[u8]) -> usize {
+    let is_incomplete = |&length: &usize| matches!(decode(&bytes[bytes.len() - length..]), Decoded::Incomplete);
+    (1..=bytes.len().min(3)).find(is_incomplete).unwrap_or(0)
+}

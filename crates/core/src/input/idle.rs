@@ -3,77 +3,82 @@
 use std::time::{Duration, Instant};
 
 use glasstty_vt::Frame;
+use tokio::sync::Mutex;
 
-use super::pacer::Need;
+use super::context::{Context, Head, Parts};
+use crate::error::{Error, Kind, Result};
+use crate::lifecycle::SessionState;
+use crate::pacing::Need;
 use crate::runtime::sleep_until;
-use crate::{Error, Kind, Result, Session, Status};
 
 /// How often a screen that keeps changing is compared.
 const SAMPLE: Duration = Duration::from_millis(4);
 
-impl Session {
-    /// Returns the frame that stood still. `same` decides what counts as a change.
-    pub async fn idle(&self, quiet: Duration, limit: Duration, same: impl Fn(&Frame, &Frame) -> bool) -> Result<Frame> {
-        // A program that never rests is idle too if its screen stands still, so rest gets only half the time.
-        let settle = async {
-            loop {
-                if let Some(frame) = self.stay_quiet(quiet, limit / 2, &same).await? {
-                    return Ok(frame);
-                }
+pub(super) async fn wait(
+    context: &Context,
+    head: &Mutex<Head>,
+    quiet: Duration,
+    limit: Duration,
+    same: impl Fn(&Frame, &Frame) -> bool,
+) -> Result<Frame> {
+    // A program that never rests is idle too if its screen stands still, so rest gets only half the time.
+    let settle = async {
+        loop {
+            if let Some(frame) = stay_quiet(context, head, quiet, limit / 2, &same).await? {
+                return Ok(frame);
             }
-        };
-        let over = self.until(&self.turned, |state| Some(state.status()).filter(|status| *status != Status::Open));
-        tokio::select! {
-            biased;
-            status = over => if status == Status::Closed { Err(Error::closed()) } else { self.frame() },
-            frame = settle => frame,
-            () = tokio::time::sleep(limit) => {
-                Err(Error::new(Kind::Timeout, format!("timed out after {} ms: the screen or the program did not come to rest", limit.as_millis())))
-            }
+        }
+    };
+    tokio::select! {
+        biased;
+        life = context.parts.lifecycle.until(|life| life.state() != SessionState::Open) => {
+            if life.state() == SessionState::Closed { Err(Error::closed()) } else { context.parts.output.frame() }
+        }
+        frame = settle => frame,
+        () = tokio::time::sleep(limit) => {
+            let cause = "the screen or the program did not come to rest";
+            Err(Error::new(Kind::Timeout, format!("timed out after {} ms: {cause}", limit.as_millis())))
         }
     }
+}
 
-    /// `None` if more input came meanwhile.
-    async fn stay_quiet(
-        &self,
-        quiet: Duration,
-        patience: Duration,
-        same: impl Fn(&Frame, &Frame) -> bool,
-    ) -> Result<Option<Frame>> {
-        let rest = async || {
-            let mut pacer = self.input.turn.lock().await;
-            let sink = self.sink.lock().clone();
-            pacer.wait(self, &sink, Need::Rest, patience).await;
-        };
-        self.input.flushed().await;
-        let came_to_rest = || self.state.lock().rhythm.rested();
-        if came_to_rest().is_none() {
+/// `None` if more input came meanwhile.
+async fn stay_quiet(
+    context: &Context,
+    head: &Mutex<Head>,
+    quiet: Duration,
+    patience: Duration,
+    same: impl Fn(&Frame, &Frame) -> bool,
+) -> Result<Option<Frame>> {
+    let Parts { output, changes, .. } = &context.parts;
+    let rest = async || context.pace(&mut head.lock().await.pacer, Need::Rest, patience).await;
+    drop(head.lock().await);
+    if output.rhythm().rested().is_none() {
+        rest().await;
+        output.note_rest();
+    }
+    let after_input = output.rhythm().rested();
+    let mut frame = output.frame()?;
+    let mut since = output.rhythm().last_event().unwrap_or(output.started());
+    loop {
+        let changed = changes.next();
+        let rested = since.elapsed() >= quiet;
+        if rested {
             rest().await;
-            self.state.lock().rhythm.note_rest();
         }
-        let after_input = came_to_rest();
-        let mut frame = self.frame()?;
-        let mut since = self.state.lock().rhythm.last_event().unwrap_or(self.started);
-        loop {
-            let changed = self.changed.notified();
-            let rested = since.elapsed() >= quiet;
-            if rested {
-                rest().await;
-            }
-            if came_to_rest() != after_input {
-                return Ok(None);
-            }
-            let (latest, painting) = self.with_screen(|screen| (screen.frame(), screen.update_deadline().is_some()))?;
-            if painting || !same(&frame, &latest) {
-                since = Instant::now();
-            } else if rested {
-                return Ok(Some(latest));
-            }
-            frame = latest;
-            tokio::select! {
-                () = sleep_until(since + quiet) => {}
-                () = changed => tokio::time::sleep(SAMPLE).await,
-            }
+        if output.rhythm().rested() != after_input {
+            return Ok(None);
+        }
+        let (latest, painting) = output.with_screen(|screen| (screen.frame(), screen.update_deadline().is_some()))?;
+        if painting || !same(&frame, &latest) {
+            since = Instant::now();
+        } else if rested {
+            return Ok(Some(latest));
+        }
+        frame = latest;
+        tokio::select! {
+            () = sleep_until(since + quiet) => {}
+            () = changed => tokio::time::sleep(SAMPLE).await,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glasstty_process::{LineEdit, MAX_LINE, Mode};
 
-use crate::{Error, Kind, Result};
+use crate::error::{Error, Kind, Result};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Line {

@@ -2,12 +2,14 @@
 
 use glasstty_vt::{Frame, Modifiers, MouseAction, MouseButton, MouseEvent};
 use serde::Deserialize;
+use ts_rs::TS;
 
-use super::request::Stroke;
+use super::stroke::Stroke;
+use crate::error::{Error, Kind, Result};
 use crate::screen::search::{Query, Rect};
-use crate::{Error, Kind, Result};
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct Pointer {
     x: u16,
     y: u16,
@@ -16,7 +18,8 @@ pub struct Pointer {
 }
 
 /// A click whose place is known only when its turn comes.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct TextClick {
     query: Query,
     /// Which match, counting from the end if it is negative. Without it there must be only one.

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Request;
-use super::request::Stroke;
-use crate::{Error, Kind, Result};
+use super::request::Request;
+use super::stroke::Stroke;
+use crate::error::{Error, Kind, Result};
 
 /// How far a request got. It outlives the delivery, which a timeout or an exit simply drops.
 #[derive(Default)]

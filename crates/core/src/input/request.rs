@@ -1,57 +1,55 @@
 //! What each input call means, as a list of writes.
 
-use std::borrow::Cow;
-
-use glasstty_vt::{InputModes, Key, MouseAction, MouseEvent, graphemes};
+use glasstty_vt::{InputModes, Key, MouseAction, graphemes};
 use serde::Deserialize;
+use ts_rs::TS;
 
 use super::pointer::{Pointer, TextClick};
-use crate::journal::Meaning;
+use super::stroke::{PASTE_END, Stroke};
+use crate::error::{Error, Kind, Result};
 use crate::screen::search::Query;
-use crate::{Error, Kind, Result, Session};
-
-pub(crate) const PASTE_START: &str = "\x1b[200~";
-pub(crate) const PASTE_END: &str = "\x1b[201~";
 
 /// A public call. Positions have been checked to be whole numbers.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Input {
+pub enum InputCall {
     SendKey(String),
     SendLine(String),
     SendSecret(String),
-    SendMouse { action: String, at: Pointer },
+    SendMouse {
+        action: String,
+        at: Pointer,
+    },
     Type(String),
     Press(Vec<String>),
-    PressUntil { key: String, query: Query },
-    Paste { text: String, bracketed: Option<bool> },
-    Click { at: Pointer, count: usize },
-    ClickText(TextClick),
-    Hover(Pointer),
-    Drag { from: Pointer, to: Pointer, steps: Option<u16> },
-    Scroll { at: Pointer, down: i32, right: i32 },
-    Focus(bool),
-    CloseStdin,
-}
-
-/// One write, before the program's modes decide its bytes.
-pub(super) enum Stroke {
-    Bytes(Vec<u8>),
-    /// One typed character, which may be several code points.
-    Character(Box<str>),
-    Key(Key),
-    Line {
-        text: String,
-        secret: bool,
+    PressUntil {
+        key: String,
+        query: Query,
     },
     Paste {
         text: String,
+        #[ts(optional)]
         bracketed: Option<bool>,
     },
-    Mouse(MouseEvent),
-    SgrMouse(MouseEvent),
+    Click {
+        at: Pointer,
+        count: usize,
+    },
+    ClickText(TextClick),
+    Hover(Pointer),
+    Drag {
+        from: Pointer,
+        to: Pointer,
+        #[ts(optional)]
+        steps: Option<u16>,
+    },
+    Scroll {
+        at: Pointer,
+        down: i32,
+        right: i32,
+    },
     Focus(bool),
-    ClosePipe,
+    CloseStdin,
 }
 
 #[derive(Default)]
@@ -73,39 +71,41 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(input: Input) -> Result<Self> {
+    pub fn new(call: InputCall) -> Result<Self> {
         let written = |stroke| Self { strokes: vec![stroke], ..Self::default() };
         let settled = |strokes| Self { strokes, settle: true, ..Self::default() };
-        Ok(match input {
-            Input::SendKey(name) => written(Key::parse(&name).map_or_else(|_| Stroke::Bytes(name.into()), Stroke::Key)),
-            Input::SendLine(text) => Self::line(text),
-            Input::SendSecret(text) => written(Stroke::Line { text, secret: true }),
-            Input::SendMouse { action, at } => written(Stroke::SgrMouse(at.event(at.action(&action)?)?)),
-            Input::Type(text) => settled(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
-            Input::Press(names) => settled(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
-            Input::PressUntil { key, query } => {
+        Ok(match call {
+            InputCall::SendKey(name) => {
+                written(Key::parse(&name).map_or_else(|_| Stroke::Bytes(name.into()), Stroke::Key))
+            }
+            InputCall::SendLine(text) => Self::line(text),
+            InputCall::SendSecret(text) => written(Stroke::Line { text, secret: true }),
+            InputCall::SendMouse { action, at } => written(Stroke::SgrMouse(at.event(at.action(&action)?)?)),
+            InputCall::Type(text) => settled(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
+            InputCall::Press(names) => settled(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
+            InputCall::PressUntil { key, query } => {
                 Self { plan: Plan::Until(Box::new(query)), ..settled(vec![Stroke::pressed(&key)?]) }
             }
-            Input::Paste { text, .. } if text.contains(PASTE_END) => {
+            InputCall::Paste { text, .. } if text.contains(PASTE_END) => {
                 return Err(Error::new(
                     Kind::Input,
                     "the text holds the marker that ends a paste (ESC [201~), so the rest would be taken as keys",
                 ));
             }
-            Input::Paste { text, bracketed } => settled(vec![Stroke::Paste { text, bracketed }]),
-            Input::Click { at, count } => settled(at.click(count)?),
-            Input::ClickText(click) => Self { plan: Plan::Click(Box::new(click)), ..settled(Vec::new()) },
-            Input::Hover(at) => settled(at.strokes([MouseAction::Move(None)])?),
-            Input::Drag { from, to, steps } => settled(from.drag(&to, steps)?),
-            Input::Scroll { at, down, right } => {
+            InputCall::Paste { text, bracketed } => settled(vec![Stroke::Paste { text, bracketed }]),
+            InputCall::Click { at, count } => settled(at.click(count)?),
+            InputCall::ClickText(click) => Self { plan: Plan::Click(Box::new(click)), ..settled(Vec::new()) },
+            InputCall::Hover(at) => settled(at.strokes([MouseAction::Move(None)])?),
+            InputCall::Drag { from, to, steps } => settled(from.drag(&to, steps)?),
+            InputCall::Scroll { at, down, right } => {
                 let notches = |count: i32, back, forth| {
                     std::iter::repeat_n(if count < 0 { back } else { forth }, count.unsigned_abs() as usize)
                 };
                 let vertical = notches(down, MouseAction::WheelUp, MouseAction::WheelDown);
                 settled(at.strokes(vertical.chain(notches(right, MouseAction::WheelLeft, MouseAction::WheelRight)))?)
             }
-            Input::Focus(focused) => settled(vec![Stroke::Focus(focused)]),
-            Input::CloseStdin => Self::end_of_input(true),
+            InputCall::Focus(focused) => settled(vec![Stroke::Focus(focused)]),
+            InputCall::CloseStdin => Self::end_of_input(true),
         })
     }
 
@@ -114,11 +114,11 @@ impl Request {
         Self { strokes: vec![Stroke::Bytes(bytes)], unpaced, ..Self::default() }
     }
 
-    pub(super) fn line(text: String) -> Self {
+    pub(crate) fn line(text: String) -> Self {
         Self { strokes: vec![Stroke::Line { text, secret: false }], ..Self::default() }
     }
 
-    pub(super) fn end_of_input(is_pipe: bool) -> Self {
+    pub(crate) fn end_of_input(is_pipe: bool) -> Self {
         Self {
             strokes: vec![if is_pipe { Stroke::ClosePipe } else { Stroke::Bytes(vec![0x04]) }],
             unpaced: is_pipe,
@@ -131,7 +131,7 @@ impl Request {
     }
 
     /// What it enters a character at a time. Anything else ends the word.
-    pub(super) fn typed(&self) -> String {
+    pub(crate) fn typed(&self) -> String {
         let text = |stroke: &Stroke| match stroke {
             Stroke::Character(text) => text.to_string(),
             Stroke::Key(key) => String::from_utf8_lossy(&key.encode(&InputModes::default())).into_owned(),
@@ -141,106 +141,10 @@ impl Request {
         self.strokes.iter().map(text).collect()
     }
 
-    pub(super) fn secret(&self) -> Option<&str> {
+    pub(crate) fn secret(&self) -> Option<&str> {
         match self.strokes.first()? {
             Stroke::Line { text, secret: true } => Some(text),
             _ => None,
         }
-    }
-
-    pub(super) fn is_signal_key(&self, session: &Session) -> bool {
-        self.strokes.first().is_some_and(|stroke| stroke.is_signal_key(session))
-    }
-}
-
-impl Stroke {
-    fn typed(character: &str) -> Self {
-        match character.parse::<char>() {
-            Ok(control) if control.is_control() => Self::Key(Key::typed(control)),
-            _ => Self::Character(character.into()),
-        }
-    }
-
-    fn pressed(name: &str) -> Result<Self> {
-        if graphemes(name).count() == 1 {
-            return Ok(Self::typed(name));
-        }
-        Key::parse(name).map(Self::Key).map_err(|unknown| {
-            let advice = unknown
-                .suggestion
-                .map_or("To enter text, use type().".into(), |nearest| format!("Did you mean {nearest:?}?"));
-            Error::new(Kind::Type, format!("unknown key {name:?}. {advice}"))
-        })
-    }
-
-    pub fn enter() -> Self {
-        Self::Key(Key::typed('\r'))
-    }
-
-    pub fn is_enter(&self) -> bool {
-        match self {
-            Self::Key(key) => key.is_enter(),
-            Self::Bytes(bytes) => bytes == b"\r",
-            Self::Line { text, .. } => text.is_empty(),
-            _ => false,
-        }
-    }
-
-    /// Whether the kernel would now make a signal of this.
-    pub fn is_signal_key(&self, session: &Session) -> bool {
-        let signals = |bytes: &[u8]| matches!(bytes, &[byte] if byte.is_ascii_control() && session.sink.lock().mode().is_some_and(|mode| mode.signals(byte)));
-        match self {
-            Self::Bytes(bytes) => signals(bytes),
-            Self::Key(key) => signals(&key.encode(&session.input_modes())),
-            _ => false,
-        }
-    }
-
-    /// `newline` is what ends a line, and `enter` what the Enter key sends if it is not a terminal's.
-    pub fn encode(&self, modes: &InputModes, newline: &[u8], enter: Option<&[u8]>) -> Result<Cow<'_, [u8]>> {
-        Ok(match self {
-            Self::Bytes(bytes) => bytes.into(),
-            Self::Character(text) => {
-                text.parse().map_or(text.as_bytes().into(), |character| Key::typed(character).encode(modes).into())
-            }
-            Self::Key(key) => enter.filter(|_| key.is_enter()).map_or_else(|| key.encode(modes), <[u8]>::to_vec).into(),
-            Self::Line { text, .. } => [text.as_bytes(), newline].concat().into(),
-            Self::Paste { text, bracketed } if bracketed.unwrap_or(modes.bracketed_paste()) => {
-                [PASTE_START, text, PASTE_END].concat().into_bytes().into()
-            }
-            Self::Paste { text, .. } => text.as_bytes().into(),
-            Self::Mouse(event) => {
-                event.encode(modes).map_err(|cause| Error::new(Kind::Input, cause.to_string()))?.into()
-            }
-            Self::SgrMouse(event) => event.encode_sgr().into(),
-            Self::Focus(true) if modes.focus_events() => b"\x1b[I".into(),
-            Self::Focus(false) if modes.focus_events() => b"\x1b[O".into(),
-            Self::Focus(_) | Self::ClosePipe => Cow::default(),
-        })
-    }
-
-    pub fn meaning(&self) -> Meaning {
-        match self {
-            Self::Bytes(_) | Self::Line { .. } | Self::ClosePipe => Meaning::Bytes,
-            Self::Character(text) => Meaning::Text(text.to_string()),
-            Self::Paste { text, .. } => Meaning::Text(text.clone()),
-            Self::Key(key) => Meaning::Named(key.to_string()),
-            Self::Mouse(event) | Self::SgrMouse(event) => {
-                let verb = match event.action {
-                    MouseAction::Press(_) => "press",
-                    MouseAction::Release(_) => "release",
-                    MouseAction::Move(_) => "move",
-                    _ => "wheel",
-                };
-                Meaning::Named(format!("mouse {verb} at ({}, {})", event.x, event.y))
-            }
-            Self::Focus(focused) => Meaning::Named(if *focused { "focus" } else { "blur" }.into()),
-        }
-    }
-}
-
-impl Session {
-    pub(super) fn input_modes(&self) -> InputModes {
-        self.state.lock().screen.as_ref().map(|screen| screen.input_modes()).unwrap_or_default()
     }
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 /// Below this, backtracking is quicker than building an automaton.
 const PREFILTER_FROM: usize = 2048;
@@ -17,15 +18,16 @@ const PREFILTER_FROM: usize = 2048;
 const MAX_ALTERNATIVES: usize = 4000;
 const CACHED_REGEXES: usize = 256;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Needle {
     Text(String),
     Regex(Regex),
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, TS)]
 #[serde(try_from = "(String, String)")]
+#[ts(type = "[source: string, flags: string]")]
 pub struct Regex(Arc<Compiled>);
 
 struct Compiled {
@@ -41,7 +43,7 @@ pub struct Hit {
     details: Option<regress::Match>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, TS)]
 pub struct Captures {
     pub captures: Vec<Option<String>>,
     pub groups: BTreeMap<String, Option<String>>,

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use glasstty_vt::{Config, Emulator, Frame, MAX_ROWS};
+use glasstty_vt::{Config, Frame, MAX_ROWS};
 
-use super::same_cells;
+use super::frame::same_cells;
+use super::live::Screen;
 use super::search::Query;
 use crate::recording::{Origin, Recording};
-use crate::{Error, Result, Session};
+use crate::replay::RecordingReplay;
 
 /// How many bytes a search replays at a time. Its scrollback has room for a line from each.
 const STEP: u64 = 16 * 1024;
@@ -17,67 +18,9 @@ const LOOK_BACK: Duration = Duration::from_millis(20);
 /// The end of the sequence that clears the scrollback.
 const CLEAR_HISTORY: &[u8] = b"[3J";
 
-pub struct Replay {
-    emulator: Emulator,
-    offset: u64,
-    next_resize: u64,
-}
-
-impl Replay {
-    pub fn new(origin: &Origin, config: &Config) -> Self {
-        let emulator = origin
-            .screen
-            .as_ref()
-            .map_or_else(|| Emulator::new(config.clone()), |screen| screen.resume(config.scrollback));
-        Self { emulator, offset: origin.offset, next_resize: origin.resize }
-    }
-
-    pub fn offset(&self) -> u64 {
-        self.offset
-    }
-
-    pub fn frame(&mut self) -> Frame {
-        self.emulator.frame()
-    }
-
-    /// Replays up to `end`, and reports each frame that ends on the way, with its offset.
-    pub fn advance(&mut self, recording: &Recording, end: u64, mut on_frame: Option<&mut dyn FnMut(u64, Frame)>) {
-        for resize in recording.resizes(self.next_resize).take_while(|resize| resize.offset <= end) {
-            self.write(recording, resize.offset, &mut on_frame);
-            self.emulator.resize(resize.cols, resize.rows, resize.anchor);
-            self.next_resize = resize.number + 1;
-        }
-        self.write(recording, end, &mut on_frame);
-    }
-
-    fn write(&mut self, recording: &Recording, end: u64, on_frame: &mut Option<&mut dyn FnMut(u64, Frame)>) {
-        for expiry in recording.expiries(self.offset..end) {
-            self.write_bytes(recording, expiry, on_frame);
-            self.emulator.finish_update();
-            if let Some(on_frame) = on_frame {
-                on_frame(expiry, self.emulator.frame());
-            }
-        }
-        self.write_bytes(recording, end, on_frame);
-    }
-
-    fn write_bytes(&mut self, recording: &Recording, end: u64, on_frame: &mut Option<&mut dyn FnMut(u64, Frame)>) {
-        for bytes in recording.slices(self.offset..end) {
-            match on_frame {
-                Some(on_frame) => {
-                    self.emulator.write_frames(bytes, |index, frame| on_frame(self.offset + index as u64, frame))
-                }
-                None => self.emulator.write(bytes),
-            }
-            self.offset += bytes.len() as u64;
-        }
-        self.emulator.take_replies();
-    }
-}
-
 /// A replay that reports only what the program showed after a mark.
 struct Since {
-    replay: Replay,
+    replay: RecordingReplay,
     /// What stood on the screen at the mark. It ends after the mark, but was not shown after it.
     stale: Option<Frame>,
     dropped: bool,
@@ -85,14 +28,14 @@ struct Since {
 
 impl Since {
     fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64) -> Self {
-        let mut replay = Replay::new(origin, config);
+        let mut replay = RecordingReplay::new(origin, config);
         let dropped = origin.offset > mark;
         replay.advance(recording, mark.max(origin.offset), None);
         Self { stale: (mark > 0 && !dropped).then(|| replay.frame()), replay, dropped }
     }
 
     fn advance(&mut self, recording: &Recording, end: u64, mut on_frame: impl FnMut(Frame)) {
-        let mut report = |_, frame| {
+        let mut report = |frame| {
             if !self.stale.take().is_some_and(|stale| same_cells(&stale, &frame)) {
                 on_frame(frame);
             }
@@ -108,20 +51,11 @@ pub struct Past {
     latest: Frame,
 }
 
-impl Session {
-    pub fn screen_past(&self) -> Result<Past> {
-        let mut state = self.state.lock();
-        let recording = state.recording.clone();
-        let past = state.screen.as_mut().map(|screen| Past {
-            recording,
-            config: screen.config().clone(),
-            latest: screen.frame(),
-        });
-        past.ok_or_else(Error::no_screen)
-    }
-}
-
 impl Past {
+    pub(crate) fn new(recording: Recording, screen: &mut Screen) -> Self {
+        Self { recording, config: screen.config().clone(), latest: screen.frame() }
+    }
+
     /// The last `count` frames since `mark`, oldest first.
     pub fn frames(&self, mark: u64, count: usize) -> Vec<Frame> {
         // From the earliest origin, so that each frame has its scrollback.
@@ -145,7 +79,7 @@ impl Past {
         let (started, mut reach) = (Instant::now(), STEP);
         loop {
             let mark = self.recording.end().saturating_sub(reach);
-            let Verdict { shown, dropped } = Sighting::new(query.clone(), mark).search(self);
+            let Verdict { shown, dropped } = PastSearch::new(query.clone(), mark).search(self);
             if shown || (mark == 0 && !dropped) {
                 return Some(shown);
             }
@@ -158,7 +92,7 @@ impl Past {
 }
 
 /// Looks for text in every frame and in every line that scrolled away, replaying each byte only once.
-pub struct Sighting {
+pub struct PastSearch {
     query: Query,
     mark: u64,
     since: Option<Since>,
@@ -167,14 +101,14 @@ pub struct Sighting {
     verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Default, serde::Serialize)]
+#[derive(Clone, Copy, Default, serde::Serialize, ts_rs::TS)]
 pub struct Verdict {
     pub shown: bool,
     /// Some of the history is gone, so absence proves nothing.
     pub dropped: bool,
 }
 
-impl Sighting {
+impl PastSearch {
     pub fn new(query: Query, mark: u64) -> Self {
         Self { query, mark, since: None, scrolled: (0, 0), verdict: Verdict::default() }
     }

@@ -14,7 +14,7 @@ pub struct Nearest {
 /// `None` if nothing has even half of `sought`. Case is ignored.
 pub fn nearest(frame: &Frame, sought: &str) -> Option<Nearest> {
     let sought: Vec<char> = sought.chars().take(MAX_LENGTH).collect();
-    let candidates = super::lines(frame).enumerate().filter_map(|(y, line)| {
+    let candidates = super::frame::lines(frame).enumerate().filter_map(|(y, line)| {
         let line: Vec<char> = line.chars().collect();
         let (edits, start, end) = closest_part(&line, &sought)?;
         let x = text_width(&line[..start].iter().collect::<String>());

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use glasstty_vt::Frame;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::style::StyleFilter;
-use super::{Blanks, ScreenText};
+use super::text::{Blanks, ScreenText};
+use crate::error::{Error, Kind, Result};
 use crate::pattern::{Hit, Needle};
-use crate::{Error, Kind, Result};
 
 /// In cells. Rows of the scrollback have a negative `y`.
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize, TS)]
 pub struct Rect {
     pub x: u16,
     pub y: isize,
@@ -20,19 +21,23 @@ pub struct Rect {
     pub height: usize,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Query {
     pub needle: Needle,
+    #[ts(optional, type = "Record<string, unknown>")]
     pub style: Option<StyleFilter>,
+    #[ts(optional)]
     pub within: Option<Rect>,
     #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
     pub scrollback: bool,
     #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
     pub normalize_whitespace: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Found {
     pub text: String,
     pub groups: BTreeMap<String, Option<String>>,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glasstty_vt::{Attrs, Color, Rgb, Style, Underline};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
+use ts_rs::TS;
 
 const ATTRIBUTES: [(&str, Attrs); 8] = [
     ("bold", Attrs::BOLD),
@@ -29,12 +30,14 @@ fn properties(style: &Style) -> impl Iterator<Item = (&'static str, Value)> {
     colors.chain(attributes).chain(underline).chain(style.link.as_deref().map(|link| ("link", link.into())))
 }
 
-/// Serializes as JavaScript's `Style`.
-pub struct Json<'a>(pub &'a Style);
+/// Serializes as the public `Style`.
+#[derive(TS)]
+#[ts(type = "import('../index').Style")]
+pub struct JsStyle(pub Style);
 
-impl Serialize for Json<'_> {
+impl Serialize for JsStyle {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(properties(self.0))
+        serializer.collect_map(properties(&self.0))
     }
 }
 

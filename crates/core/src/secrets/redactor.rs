@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use glasstty_vt::text_width;
+use glasstty_vt::{Piece, Splitter, incomplete_tail, text_width};
 
+use super::set::{REDACTED, Secrets};
 use super::visible::{Map, is_filler};
-use super::{REDACTED, Secrets};
-use crate::stream::decoder::incomplete_tail;
-use crate::stream::escapes::{Escapes, Piece};
 
 /// No more is held back, waiting for the end of a line or of a sequence.
 const MAX_PENDING: usize = 64 * 1024;
@@ -47,8 +45,8 @@ impl Redactor {
             return raw;
         }
         let whole = if last { raw.len() } else { raw.len() - incomplete_tail(&raw) };
-        let (mut text, mut payloads, mut escapes) = (Layer::default(), Vec::new(), Escapes::default());
-        let sequence = escapes.split(&raw[..whole], |piece, range| match piece {
+        let (mut text, mut payloads, mut splitter) = (Layer::default(), Vec::new(), Splitter::default());
+        let sequence = splitter.split(&raw[..whole], |piece, range| match piece {
             Piece::Text => text.map.keep(&mut text.bytes, &raw, range),
             Piece::Payload => payloads.push(range),
         });
@@ -56,7 +54,7 @@ impl Redactor {
 
         let mut cut = raw.len();
         if !last {
-            let unfinished = sequence.filter(|_| escapes != Escapes::Ground).unwrap_or(whole);
+            let unfinished = sequence.filter(|_| splitter.in_sequence()).unwrap_or(whole);
             cut = text.safe_end(&raw, unfinished, &found, secrets);
             if raw.len() - cut > MAX_PENDING {
                 cut = raw.len() - MAX_PENDING / 2;
@@ -124,7 +122,7 @@ impl Layer {
             while cut > 0 && self.map.original(cut - 1..cut).start >= end {
                 cut -= 1;
             }
-            if !secrets.patterns.is_empty() {
+            if secrets.has_patterns() {
                 cut = memchr::memrchr2(b'\n', b'\r', &self.bytes[..cut]).map_or(0, |newline| newline + 1);
             }
             cut =
@@ -132,9 +130,9 @@ impl Layer {
             if cut < self.bytes.len() {
                 end = end.min(self.map.original(cut..cut + 1).start);
                 // A control character in the middle of a sequence is text, but no place to start.
-                let mut escapes = Escapes::default();
-                let sequence = escapes.split(&raw[..end], |_, _| {});
-                end = sequence.filter(|_| escapes != Escapes::Ground).unwrap_or(end);
+                let mut splitter = Splitter::default();
+                let sequence = splitter.split(&raw[..end], |_, _| {});
+                end = sequence.filter(|_| splitter.in_sequence()).unwrap_or(end);
             }
             if before == (cut, end) {
                 return end;
@@ -149,7 +147,7 @@ mod tests {
 
     use super::*;
     use crate::pattern::Needle;
-    use crate::stream::decoder::{Decoder, tests::output};
+    use crate::samples::output;
 
     fn secrets(with_pattern: bool) -> Secrets {
         let mut needles = vec![Needle::Text("hunter2".into()), Needle::Text("r2 dé2".into())];
@@ -173,8 +171,9 @@ mod tests {
             pieces.extend(redactor.push(&[], &secrets, true));
             prop_assert_eq!(String::from_utf8_lossy(&pieces), String::from_utf8_lossy(&whole));
 
-            let mut text = String::new();
-            Decoder::new(false).push(&whole, &mut text);
+            let mut text = Vec::new();
+            Splitter::default().split(&whole, |piece, range| if piece == Piece::Text { text.extend(&whole[range]) });
+            let text = String::from_utf8_lossy(&text);
             prop_assert!(!text.contains("hunter2"), "{text:?}");
             prop_assert!(!with_pattern || !text.contains("tok7"), "{text:?}");
         }

@@ -5,19 +5,20 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use glasstty_process::errno_of;
+use glasstty_process::SystemError;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::shell_error;
+use super::errors::shell_error;
+use crate::error::{Error, Result};
 use crate::secrets::Secrets;
-use crate::{Error, Result};
 
 /// How much of the end is shown in messages and by `util.inspect`.
 const PREVIEW: usize = 400;
 /// Kept before the tail, so that a secret which the cut runs through is still recognised.
 const MARGIN: usize = 8 * 1024;
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Stream {
     Stdout,
@@ -32,8 +33,9 @@ impl Stream {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub(super) struct CaptureOptions {
     pub tail_bytes: usize,
     pub directory: Option<PathBuf>,
@@ -52,10 +54,10 @@ impl CaptureOptions {
 
 fn failure(path: &Path, cause: io::Error) -> Error {
     let message = format!("cannot capture output to {}: {cause}", path.display());
-    shell_error(&format!("{:?}", errno_of(&cause)), message)
+    shell_error(&SystemError::from(&cause).code, message)
 }
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     received: u64,

@@ -1,15 +1,15 @@
 //! What a shell can be asked to do.
 
 use serde::Deserialize;
+use ts_rs::TS;
 
-use crate::error::reject_nul;
-use crate::report::shorten;
+use crate::error::{Error, Kind, Result, reject_nul};
 use crate::secrets::Secrets;
-use crate::{Error, Kind, Result};
+use crate::text::shorten;
 
 const TITLE_LENGTH: usize = 200;
 
-#[derive(Clone, PartialEq, Eq, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum Command {
     Words(Vec<String>),

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Stream, shell_error};
-use crate::Result;
+use super::capture::Stream;
+use super::errors::shell_error;
+use crate::error::Result;
 
 const LIMIT: usize = 8 * 1024 * 1024;
 /// What a chunk costs besides its bytes.

@@ -3,36 +3,40 @@
 use std::collections::VecDeque;
 
 use serde::Deserialize;
+use ts_rs::TS;
 
-use super::run::{Ending, Stop};
-use super::{Capabilities, Command, Run, Stream, shell_error};
+use super::capabilities::Capabilities;
+use super::capture::Stream;
+use super::command::Command;
+use super::errors::{broken, shell_error};
+use super::run::{Ending, Run, Stop};
+use crate::error::{Error, Result};
 use crate::runtime::millis;
 use crate::secrets::Secrets;
-use crate::{Error, Result};
 
 /// As much as one read of a pipe gives.
 const CHUNK: usize = 64 * 1024;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Scenario {
-    commands: VecDeque<Expected>,
+    commands: Vec<MockCommand>,
     scripts: bool,
     interactive_stdin: bool,
     binary_pipelines: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-struct Expected {
+struct MockCommand {
     command: Command,
-    steps: Vec<Step>,
+    steps: Vec<MockStep>,
     exit_code: i32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-enum Step {
+enum MockStep {
     /// With one character for each byte.
     Emit(Stream, String),
     Receive(String),
@@ -42,7 +46,7 @@ enum Step {
 
 pub(super) struct Mock {
     pub capabilities: Capabilities,
-    remaining: VecDeque<Expected>,
+    remaining: VecDeque<MockCommand>,
 }
 
 fn mismatch(message: String) -> Error {
@@ -53,7 +57,7 @@ impl Mock {
     pub fn new(Scenario { commands, scripts, interactive_stdin, binary_pipelines }: Scenario) -> Self {
         Self {
             capabilities: Capabilities { backend: "mock", scripts, interactive_stdin, binary_pipelines },
-            remaining: commands,
+            remaining: commands.into(),
         }
     }
 
@@ -107,19 +111,19 @@ fn stopped(stop: Stop) -> Ending {
     Ending { error: Some(stop.error()), ..Ending::terminated() }
 }
 
-async fn perform(step: &Step, run: &Run, unread: &mut Vec<u8>) -> std::result::Result<(), Ending> {
+async fn perform(step: &MockStep, run: &Run, unread: &mut Vec<u8>) -> std::result::Result<(), Ending> {
     match step {
-        Step::Emit(stream, text) => {
+        MockStep::Emit(stream, text) => {
             for chunk in text.chars().map(|byte| byte as u8).collect::<Vec<_>>().chunks(CHUNK) {
                 run.room(*stream).await;
                 run.emit(*stream, chunk);
             }
         }
-        Step::Receive(text) => receive(text, run, unread).await.map_err(Ending::refused)?,
-        Step::Advance(time) => run.advance(millis(*time)),
-        Step::Fail(reason) => {
+        MockStep::Receive(text) => receive(text, run, unread).await.map_err(Ending::refused)?,
+        MockStep::Advance(time) => run.advance(millis(*time)),
+        MockStep::Fail(reason) => {
             let cause = format!("failed: {}", run.secrets().redact(reason));
-            return Err(Ending { broken: Some(cause.clone()), ..Ending::refused(super::broken(&cause)) });
+            return Err(Ending { broken: Some(cause.clone()), ..Ending::refused(broken(&cause)) });
         }
     }
     Ok(())

@@ -5,20 +5,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use glasstty_process::Signal;
+use glasstty_process::{Exit, Signal};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, SetOnce, watch};
+use ts_rs::TS;
 
-use super::capture::{Capture, CaptureOptions, Summary};
-use super::events::Events;
-use super::{Batch, Capabilities, Command, Stream, shell_error};
-use crate::input::{Relay, Sink};
+use super::capabilities::Capabilities;
+use super::capture::{Capture, CaptureOptions, Stream, Summary};
+use super::command::Command;
+use super::errors::shell_error;
+use super::events::{Batch, Events};
+use crate::error::{Error, Kind, Result};
 use crate::runtime::{Latch, millis, sleep_until, to_millis};
-use crate::secrets::Secrets;
-use crate::{Error, Exit, Kind, Result, Session, SessionOptions};
+use crate::secrets::{SecretStore, Secrets};
+use crate::session::{Session, SessionOptions, Setup};
+use crate::transport::{Relay, Transport};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct RunOptions {
     command: Command,
     timeout: Option<f64>,
@@ -80,7 +85,7 @@ impl Ending {
     }
 
     pub fn terminated() -> Self {
-        Self::status(Exit::Signal(Signal::SIGTERM as i32).status())
+        Self::status(Exit::Signal(Signal::TERMINATE).status())
     }
 
     pub fn refused(error: Error) -> Self {
@@ -88,7 +93,7 @@ impl Ending {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     exit_code: i32,
@@ -127,6 +132,23 @@ pub struct Run {
     outcome: SetOnce<Outcome>,
 }
 
+fn new_session(command: &Command, options: &SessionOptions, stdin: &Stdin, secrets: &Secrets) -> Arc<Session> {
+    let relay = if let Stdin::Manual { relay, .. } = stdin { Some(relay.clone()) } else { None };
+    let session = Session::new(Setup {
+        name: command.title(secrets),
+        options,
+        secrets: Arc::new(SecretStore::new(secrets.clone())),
+        transport: Transport::Stream { relay: relay.clone().unwrap_or_default() },
+        source: None,
+        screen: None,
+        hints: Vec::new(),
+    });
+    if relay.is_none() {
+        session.input().close("its stdin is closed; pass stdin: 'manual' to write to it");
+    }
+    session
+}
+
 impl Run {
     pub(super) fn new(
         options: RunOptions,
@@ -140,13 +162,8 @@ impl Run {
             None => Stdin::Closed,
             data => Stdin::Data(Mutex::new(data)),
         };
-        let sink = match &stdin {
-            Stdin::Manual { relay, .. } => Sink::Relay(relay.clone()),
-            _ => Sink::None("its stdin is closed; pass stdin: 'manual' to write to it"),
-        };
         Self {
-            session: session
-                .map(|options| Session::new(command.title(&secrets), &options, (*secrets).clone(), sink, None)),
+            session: session.map(|options| new_session(&command, &options, &stdin, &secrets)),
             command,
             secrets: Mutex::new(secrets),
             stdin,
@@ -189,22 +206,22 @@ impl Run {
         }
     }
 
-    /// Takes its turn behind the input that is queued.
+    /// Takes its place behind the input that is queued.
     pub async fn close_stdin(&self) {
         if let (Some(session), Stdin::Manual { closed, .. }) = (&self.session, &self.stdin) {
-            session.input_flushed().await;
-            *session.sink.lock() = Sink::None("its stdin has been closed");
+            session.input().flushed().await;
+            session.input().close("its stdin has been closed");
             closed.set();
         }
     }
 
     pub(super) fn add_secret(&self, secret: &str) {
         Arc::make_mut(&mut self.secrets.lock()).add(secret);
-        self.session.iter().for_each(|session| session.add_secret(secret));
+        self.session.iter().for_each(|session| session.secrets().add(secret));
     }
 
     pub(super) fn secrets(&self) -> Arc<Secrets> {
-        self.session.as_ref().map_or_else(|| self.secrets.lock().clone(), |session| session.secrets())
+        self.session.as_ref().map_or_else(|| self.secrets.lock().clone(), |session| session.secrets().current())
     }
 
     /// The first reason counts.
@@ -287,7 +304,7 @@ impl Run {
             && !in_hand.load(Ordering::Relaxed)
         {
             tokio::select! {
-                () = session.input_flushed() => {}
+                () = session.input().flushed() => {}
                 _ = relay.take() => {}
             }
         }
@@ -296,7 +313,7 @@ impl Run {
     /// Waits while a tap or an `expect` is too far behind.
     pub(super) async fn room(&self, stream: Stream) {
         if let (Some(session), Stream::Stdout) = (&self.session, stream) {
-            session.room().await;
+            session.output().room().await;
         }
     }
 
@@ -304,7 +321,7 @@ impl Run {
         self.captures.lock()[stream as usize].push(bytes);
         let Some(session) = &self.session else { return };
         if let Stream::Stdout = stream {
-            session.feed(bytes);
+            session.output().feed(bytes);
         }
         self.events.lock().push(stream, bytes);
         self.changed.notify_waiters();
@@ -322,13 +339,13 @@ impl Run {
         let exit_code = ending.status.unwrap_or(-1);
         let error = ending.error.or(stdout.2).or(stderr.2);
         if let Some(session) = &self.session {
-            session.turn(|state| (state.exit, state.eof) = (Some(Exit::Code(exit_code)), true));
+            session.note_exit(Exit::Code(exit_code));
         }
         let _ = self.outcome.set(Outcome {
             exit_code,
             duration: to_millis(if ending.simulated { *self.advanced.borrow() } else { real }),
             captures: [stdout.0, stderr.0],
-            error: error.map(|error| error.redacted(&secrets)),
+            error: error.map(|error| secrets.redact_error(error)),
             tails: [stdout.1, stderr.1],
         });
         self.changed.notify_waiters();

@@ -7,19 +7,20 @@ use std::time::Duration;
 use glasstty_vt::{Anchor, Config, Frame};
 
 use super::censor::{Censor, Scrubber};
-use super::{Event, Outcome, Step, Trace, typed};
-use crate::journal::{EventKind, Journal, Shown, join_typing};
-use crate::program::describe_exit;
+use super::timeline::{Event, Outcome, Step, Trace};
+use super::typed;
+use crate::error::Result;
+use crate::journal::{EventKind, Events, Shown, join_typing};
 use crate::recording::{Origin, Recording};
+use crate::replay::RecordingReplay;
 use crate::report::describe_inputs;
-use crate::screen::history::Replay;
 use crate::secrets::Secrets;
-use crate::{Error, Result, Session};
+use crate::session::Session;
 
 /// A session's past at one moment. Taking it is cheap, and the work is left to another thread.
 pub struct Capture {
     pub(super) recording: Recording,
-    pub(super) journal: Journal,
+    pub(super) journal: Events,
     pub(super) secrets: Arc<Secrets>,
     pub(super) config: Config,
     anchor: Anchor,
@@ -30,29 +31,23 @@ pub struct Capture {
 /// An event with its place in the output. Without an event, it is the arrival of output.
 type Placed = (u64, Duration, Option<Event>);
 
-impl Session {
-    pub fn capture(&self) -> Result<Capture> {
-        self.drain();
-        let state = self.state.lock();
-        let screen = state.screen.as_ref().ok_or_else(Error::no_screen)?;
-        Ok(Capture {
-            recording: state.recording.clone(),
-            journal: state.journal.clone(),
-            secrets: state.secrets.given.clone(),
-            config: screen.config().clone(),
-            anchor: screen.anchor(),
-            name: self.name.clone(),
-            status: state.exit.map_or("still running".into(), describe_exit),
-        })
-    }
-}
-
 impl Capture {
+    pub fn new(session: &Session) -> Result<Self> {
+        session.reader().drain();
+        let (config, anchor) = session.output().with_screen(|screen| (screen.config().clone(), screen.anchor()))?;
+        let status = session.life().exit.map_or("still running".into(), |exit| exit.to_string());
+        let journal = session.journal().events();
+        let recording = session.output().recording();
+        // Last, so that it has every secret that the others hold.
+        let secrets = session.secrets().current();
+        Ok(Self { recording, journal, secrets, config, anchor, name: session.unredacted_name().into(), status })
+    }
+
     /// `sites` are the places of the calls in the test, by their numbers.
     pub fn trace(&self, sites: &HashMap<u32, String>) -> Trace {
         let (secrets, typed) = typed::widen(&self.secrets, &self.journal);
         let origin = self.recording.origin(0);
-        let first: Frame = Replay::new(&origin, &self.config).frame();
+        let first: Frame = RecordingReplay::new(&origin, &self.config).frame();
         let config = Config { cols: first.cols(), rows: first.rows(), ..self.config.clone() };
 
         let (steps, mut placed) = self.steps(&secrets, sites);
@@ -77,7 +72,7 @@ impl Capture {
         let mut inputs = self.journal.inputs(secrets).into_iter();
         let (mut steps, mut placed) = (Vec::<Step>::new(), Vec::new());
         let mut calls: HashMap<u32, (usize, Vec<Shown>)> = HashMap::new();
-        for entry in self.journal.events() {
+        for entry in self.journal.iter() {
             let event = match &entry.kind {
                 EventKind::Began { action, title } => {
                     let site = sites.get(action).map(|site| secrets.redact(site));

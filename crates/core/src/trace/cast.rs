@@ -9,9 +9,10 @@ use glasstty_vt::{Anchor, Config, MAX_COLS, MAX_ROWS, Palette, Rgb};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Event, Outcome, Step, Trace};
+use super::timeline::{Event, Outcome, Step, Trace};
+use crate::error::{Error, Kind, Result};
 use crate::runtime::millis;
-use crate::{Error, Kind, Result, screen};
+use crate::screen;
 
 const NAMED_COLORS: u8 = 16;
 

@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use glasstty_vt::{Anchor, Config, Emulator, Frame};
+use glasstty_vt::{Anchor, Config, Frame, Piece, Splitter, incomplete_tail};
 
-use super::Event;
+use super::timeline::Event;
 use super::typed::{Typed, text_of};
+use crate::replay::{Change, Replay};
 use crate::secrets::{Redactor, Replacement, Secrets};
-use crate::stream::decoder::incomplete_tail;
-use crate::stream::escapes::{Escapes, Piece};
 
 const RESET: &str = "\x1bc";
 /// Enough for a secret that begins above the screen.
@@ -25,7 +24,7 @@ pub(super) struct Scrubber<'a> {
     secrets: &'a Secrets,
     /// Where the secrets are in `output`, in order.
     spans: Vec<Range<usize>>,
-    escapes: Escapes,
+    splitter: Splitter,
     seen: usize,
     taken: usize,
 }
@@ -33,16 +32,18 @@ pub(super) struct Scrubber<'a> {
 impl<'a> Scrubber<'a> {
     pub fn new(output: &'a [u8], secrets: &'a Secrets) -> Self {
         let spans = if secrets.is_empty() { Vec::new() } else { secret_spans(output, secrets) };
-        Self { output, secrets, spans, escapes: Escapes::default(), seen: 0, taken: 0 }
+        Self { output, secrets, spans, splitter: Splitter::default(), seen: 0, taken: 0 }
     }
 
     /// What is left before `end`, unless that would cut a secret, a sequence or a character in two.
     pub fn take(&mut self, end: usize) -> Option<String> {
-        self.escapes.split(&self.output[self.seen..end], |_, _| {});
-        self.seen = end;
+        let unseen = &self.output[self.seen..end];
+        let whole = &unseen[..unseen.len() - incomplete_tail(unseen)];
+        self.splitter.split(whole, |_, _| {});
+        self.seen += whole.len();
         let piece = &self.output[self.taken..end];
         let next_span = self.spans.get(self.spans.partition_point(|span| span.end <= end));
-        let in_sequence = self.escapes != Escapes::Ground && !self.secrets.is_empty();
+        let in_sequence = self.splitter.in_sequence() && !self.secrets.is_empty();
         let cuts = in_sequence || next_span.is_some_and(|span| span.start < end);
         let length = match end == self.output.len() {
             true => piece.len(),
@@ -56,7 +57,7 @@ impl<'a> Scrubber<'a> {
 
 fn secret_spans(output: &[u8], secrets: &Secrets) -> Vec<Range<usize>> {
     let (mut text, mut map) = (Vec::new(), crate::secrets::Map::default());
-    Escapes::default().split(output, |piece, range| {
+    Splitter::default().split(output, |piece, range| {
         if piece == Piece::Text {
             map.keep(&mut text, output, range);
         }
@@ -70,7 +71,7 @@ fn cover(output: &[u8], secrets: &Secrets) -> String {
 
 /// Plays the output, and replaces whatever paints some of a secret with a picture of the masked screen.
 pub(super) struct Censor<'a> {
-    emulator: Emulator,
+    replay: Replay,
     anchor: Anchor,
     secrets: &'a Secrets,
     typed: Vec<Typed>,
@@ -94,9 +95,9 @@ enum Player {
 
 impl<'a> Censor<'a> {
     pub fn new(config: &Config, anchor: Anchor, secrets: &'a Secrets, typed: Vec<Typed>) -> Self {
-        let emulator = Emulator::new(Config { scrollback: SCROLLBACK, ..config.clone() });
+        let replay = Replay::new(Config { scrollback: SCROLLBACK, ..config.clone() });
         let player = Player::InStep;
-        Self { emulator, anchor, secrets, typed, begun: 0, writes: 0, searches: 0, player, left_out: false }
+        Self { replay, anchor, secrets, typed, begun: 0, writes: 0, searches: 0, player, left_out: false }
     }
 
     pub fn apply(&mut self, events: Vec<(Duration, Event)>) -> Vec<(Duration, Event)> {
@@ -133,7 +134,7 @@ impl<'a> Censor<'a> {
 
     fn note_write(&mut self) -> bool {
         while let Some(secret) = self.typed.get_mut(self.begun).filter(|secret| secret.first == self.writes) {
-            secret.begin(&self.emulator.frame());
+            secret.begin(&self.replay.frame());
             self.begun += 1;
         }
         self.writes += 1;
@@ -141,7 +142,7 @@ impl<'a> Censor<'a> {
     }
 
     fn resize(&mut self, cols: u16, rows: u16) -> bool {
-        self.emulator.resize(cols, rows, self.anchor);
+        self.replay.play(Change::Resize { cols, rows, anchor: self.anchor }, None);
         if self.player == Player::Painted {
             self.player = Player::Behind;
         }
@@ -153,25 +154,17 @@ impl<'a> Censor<'a> {
         self.left_out |= self.is_typing();
         let mut safe = self.player == Player::InStep && !self.is_typing();
         let (secrets, typed, searches) = (self.secrets, &self.typed[..self.begun], &mut self.searches);
-        self.emulator.write_frames(text.as_bytes(), |_, frame| {
+        let mut search = |frame| {
             *searches += usize::from(safe);
             safe = safe && *searches <= MAX_SEARCHES && exposed(&frame, secrets, typed).is_empty();
-        });
-        self.emulator.take_replies();
+        };
+        self.replay.play(Change::Output(text.as_bytes()), Some(&mut search));
         // A synchronized update that is still open has painted what no frame shows yet.
-        safe = safe && exposed(&self.painted(), self.secrets, &self.typed[..self.begun]).is_empty();
+        safe = safe && exposed(&self.replay.frame_with_update(), self.secrets, &self.typed[..self.begun]).is_empty();
         if !safe {
             self.player = Player::Behind;
         }
         safe
-    }
-
-    /// The screen with all that has been written to it.
-    fn painted(&mut self) -> Frame {
-        let open = self.emulator.open_update().and_then(|_| self.emulator.checkpoint());
-        let Some(mut copy) = open.map(|state| state.resume(0)) else { return self.emulator.frame() };
-        copy.finish_update();
-        copy.frame()
     }
 
     /// The output that brings a player up to date, if it is behind and may be.
@@ -179,10 +172,10 @@ impl<'a> Censor<'a> {
         if self.player != Player::Behind || self.is_typing() {
             return None;
         }
-        let frame = self.emulator.frame();
+        let frame = self.replay.frame();
         let cells = exposed(&frame, self.secrets, &self.typed[..self.begun]);
-        let whole = (cells.is_empty() && self.emulator.open_update().is_none()).then(|| self.emulator.checkpoint());
-        let (player, paint) = match whole.flatten() {
+        let whole = if cells.is_empty() { self.replay.checkpoint() } else { None };
+        let (player, paint) = match whole {
             Some(state) => (Player::InStep, state.to_ansi()),
             None => (Player::Painted, format!("\x1b]2;{}\x07{}", frame.title(), frame.masked(&cells).to_ansi())),
         };

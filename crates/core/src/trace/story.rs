@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use glasstty_vt::{Config, Emulator, Frame};
+use glasstty_vt::{Config, Frame};
 use serde::Serialize;
 
-use super::{Event, Outcome, Step, Trace};
+use super::timeline::{Event, Outcome, Step, Trace};
+use crate::replay::Replay;
 use crate::runtime::to_millis;
-use crate::screen::{UPDATE_LIMIT, same_cells};
+use crate::screen::same_cells;
 
 /// Frames are thinned out once they have this many cells in all, which is 5,000 frames of 80 by 24.
 const MAX_CELLS: usize = 5000 * 80 * 24;
@@ -53,53 +54,42 @@ impl Story<'_> {
 }
 
 impl Trace {
-    fn emulator(&self) -> Emulator {
-        Emulator::new(Config { scrollback: SCROLLBACK, ..self.config.clone() })
+    fn replay(&self) -> Replay {
+        Replay::new(Config { scrollback: SCROLLBACK, ..self.config.clone() })
     }
 
     pub fn last_frame(&self) -> Frame {
-        let mut emulator = self.emulator();
-        for (_, event) in &self.events {
-            match event {
-                Event::Output(text) => emulator.write(text.as_bytes()),
-                Event::Resize(cols, rows) => emulator.resize(*cols, *rows, self.anchor),
-                _ => {}
-            }
+        let mut replay = self.replay();
+        for change in self.events.iter().filter_map(|(_, event)| event.change(self.anchor)) {
+            replay.play(change, None);
         }
-        emulator.finish();
-        emulator.frame()
+        replay.finish();
+        replay.frame()
     }
 
     pub fn story(&self) -> Story<'_> {
-        let mut emulator = self.emulator();
-        let mut reel = Reel::new(emulator.frame());
+        let mut replay = self.replay();
+        let mut reel = Reel::new(replay.frame());
         let scene = |step| Scene { step, start: 0.0, duration: None, before: 0, after: usize::MAX };
         let mut steps: Vec<_> = self.steps.iter().map(scene).collect();
-        let mut update = (None, Duration::ZERO);
         for &(at, ref event) in &self.events {
-            if update.0.is_some() && at >= update.1 + UPDATE_LIMIT {
-                emulator.finish_update();
-                reel.add(update.1 + UPDATE_LIMIT, emulator.frame());
+            if let Some(expired) = replay.advance_clock(at) {
+                reel.add(expired, replay.frame());
             }
-            let millis = to_millis(at);
-            match *event {
-                Event::Output(ref text) => emulator.write_frames(text.as_bytes(), |_, frame| reel.add_past(at, frame)),
-                Event::Resize(cols, rows) => emulator.resize(cols, rows, self.anchor),
-                Event::Input(_) => continue,
-                Event::Began(index) => (steps[index].start, steps[index].before) = (millis, reel.pin()),
-                Event::Ended(index) => {
-                    let scene = &mut steps[index];
-                    scene.duration = (scene.step.outcome != Outcome::Marker).then_some(millis - scene.start);
-                    scene.after = reel.pin();
-                }
-            }
-            reel.add(at, emulator.frame());
-            if emulator.open_update() != update.0 {
-                update = (emulator.open_update(), at);
+            if let Some(change) = event.change(self.anchor) {
+                replay.play(change, Some(&mut |frame| reel.add_past(at, frame)));
+                reel.add(at, replay.frame());
+            } else if let Event::Began(index) = *event {
+                steps[index].start = to_millis(at);
+                steps[index].before = reel.pin();
+            } else if let Event::Ended(index) = *event {
+                let scene = &mut steps[index];
+                scene.duration = (scene.step.outcome != Outcome::Marker).then_some(to_millis(at) - scene.start);
+                scene.after = reel.pin();
             }
         }
-        emulator.finish();
-        reel.add(self.events.last().map_or(Duration::ZERO, |(at, _)| *at), emulator.frame());
+        replay.finish();
+        reel.add(self.events.last().map_or(Duration::ZERO, |(at, _)| *at), replay.frame());
 
         for scene in &mut steps {
             (scene.before, scene.after) = (reel.index_of(scene.before), reel.index_of(scene.after));

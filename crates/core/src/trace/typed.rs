@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glasstty_vt::{Attrs, Frame};
 
-use crate::Session;
-use crate::journal::Journal;
+use crate::journal::Events;
 use crate::screen::{Blanks, ScreenText};
 use crate::secrets::{Secrets, TELLING_START};
+use crate::session::Session;
 
 pub(super) struct Typed {
     pub text: String,
@@ -18,29 +18,28 @@ pub(super) struct Typed {
     innocent: usize,
 }
 
-impl Session {
-    /// The secrets, with what was entered at password prompts and the parts of what was typed.
-    pub fn secrets_for_pictures(&self) -> Secrets {
-        let state = self.state.lock();
-        widen(&state.secrets.given, &state.journal).0
-    }
+/// The secrets, with what was entered at password prompts and the parts of what was typed.
+pub fn secrets_for_pictures(session: &Session) -> Secrets {
+    let journal = session.journal().events();
+    let (secrets, _) = widen(&session.secrets().current(), &journal);
+    secrets
 }
 
 /// Adds the passwords and the telling parts, and says where secrets were typed.
-pub(super) fn widen(given: &Secrets, journal: &Journal) -> (Secrets, Vec<Typed>) {
+pub(super) fn widen(given: &Secrets, journal: &Events) -> (Secrets, Vec<Typed>) {
     let mut secrets = with_passwords(given, journal);
     let typed = if secrets.is_empty() { Vec::new() } else { find(&secrets, journal) };
     typed.iter().for_each(|secret| secrets.add_parts(&secret.text));
     (secrets, typed)
 }
 
-pub(super) fn with_passwords(given: &Secrets, journal: &Journal) -> Secrets {
+pub(super) fn with_passwords(given: &Secrets, journal: &Events) -> Secrets {
     let mut secrets = given.clone();
     journal.passwords().iter().for_each(|password| secrets.add(password));
     secrets
 }
 
-fn find(secrets: &Secrets, journal: &Journal) -> Vec<Typed> {
+fn find(secrets: &Secrets, journal: &Events) -> Vec<Typed> {
     let (mut entered, mut ends) = (String::new(), Vec::new());
     for (_, sent) in journal.writes() {
         // A program gets a password only when it is whole.

@@ -3,17 +3,18 @@
 use std::io;
 use std::time::Duration;
 
-use glasstty_process::Frozen;
-use glasstty_process::{Job, Signal};
+use glasstty_process::{Frozen, Job, Signal};
 use parking_lot::Mutex;
 
-use super::{Dialect, Folder, mentions};
-use crate::shell::{Capabilities, Command};
+use super::dialect::{Dialect, mentions};
+use super::folder::Folder;
+use crate::shell::capabilities::Capabilities;
+use crate::shell::command::Command;
 
 /// The driver traps this to leave a script. Scripts have no use for it.
-const STOP: Signal = Signal::SIGVTALRM;
+const STOP: Signal = Signal::VIRTUAL_ALARM;
 /// Nor for this, so a script that traps it has trapped every signal.
-const CANARY: Signal = Signal::SIGURG;
+const CANARY: Signal = Signal::URGENT;
 
 /// The report is a line of its own, because an error in an expansion can abandon the rest of a line.
 /// Behind `builtin`, the `&&` spares the shell from `set -e` without switching that off inside the script.
@@ -105,8 +106,8 @@ fn quote(word: &str) -> String {
 }
 
 fn contests_stop(script: &str) -> bool {
-    let number = (STOP as i32).to_string();
-    let names_it = |line: &str| [STOP.as_str(), &STOP.as_str()[3..], &number].iter().any(|name| mentions(line, name));
+    let (name, number) = (STOP.to_string(), STOP.number().to_string());
+    let names_it = |line: &str| [&name, &name["SIG".len()..], &number].iter().any(|word| mentions(line, word));
     script.lines().any(|line| mentions(line, "trap") && names_it(line))
 }
 

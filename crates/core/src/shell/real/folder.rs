@@ -1,58 +1,58 @@
 //! The private folder through which a shell is driven.
 
 use std::fs::File;
-use std::io;
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::io::{self, Seek, Write};
 
-use glasstty_process::Fifo;
-use glasstty_process::watchdog::Charge;
-use glasstty_process::{Channel, errno_of};
-use tempfile::TempDir;
+use glasstty_process::{KeepOpen, NamedPipe, PrivateFolder, Reader, SpawnError, SystemError, Writer};
 
+use crate::shell::errors::{broken, shell_error};
 use crate::shell::run::Ending;
-use crate::shell::{broken, shell_error};
 
+/// The drivers know these files and pipes by their fields' names.
 pub(in crate::shell) struct Folder {
-    /// The command. The drivers know these files and pipes by their fields' names.
-    pub script: Slate,
+    /// The command.
+    pub script: ReusedFile,
     /// What a dialect parses before it runs `script`.
-    pub check: Slate,
-    pub(super) stdin: Fifo,
-    pub(super) outputs: [Fifo; 2],
-    requests: Option<(File, OwnedFd)>,
-    status: (Channel, OwnedFd),
-    directory: TempDir,
-    _charge: Charge,
+    pub check: ReusedFile,
+    pub(super) stdin: NamedPipe,
+    pub(super) outputs: [NamedPipe; 2],
+    requests: Writer,
+    status: Reader,
+    _far_ends: [KeepOpen; 2],
+    directory: PrivateFolder,
 }
 
-/// A file that is written again for each command. It stays open, for closing one that was emptied flushes it on ext4.
-pub(in crate::shell) struct Slate(File);
+/// A file that is written again for each command. It stays open, because ext4 flushes an emptied file when it is closed.
+pub(in crate::shell) struct ReusedFile(File);
 
-impl Slate {
+impl ReusedFile {
     pub fn set(&self, text: &str) -> io::Result<()> {
-        self.0.write_all_at(text.as_bytes(), 0)?;
-        self.0.set_len(text.len() as u64)
+        let mut file = &self.0;
+        file.rewind()?;
+        file.write_all(text.as_bytes())?;
+        file.set_len(text.len() as u64)
     }
 }
 
 impl Folder {
-    pub fn create() -> io::Result<Self> {
-        let private = PermissionsExt::from_mode(0o700);
-        let directory = tempfile::Builder::new().prefix("glasstty-").permissions(private).tempdir()?;
-        let charge = Charge::directory(directory.path());
-        let slate = |name| File::create(directory.path().join(name)).map(Slate);
-        let fifo = |name| Fifo::create(directory.path().join(name));
-        let (requests, keeper) = fifo("requests")?.writer()?;
+    pub fn create() -> Result<Self, SpawnError> {
+        Self::fill(PrivateFolder::create()?).map_err(SpawnError::Files)
+    }
+
+    fn fill(directory: PrivateFolder) -> io::Result<Self> {
+        let file = |name| File::create(directory.path().join(name)).map(ReusedFile);
+        let pipe = |name| NamedPipe::create(directory.path().join(name));
+        let (requests, requests_far_end) = pipe("requests")?.writer()?;
+        let (status, status_far_end) = pipe("status")?.reader()?;
         Ok(Self {
-            script: slate("script")?,
-            check: slate("check")?,
-            stdin: fifo("stdin")?,
-            outputs: [fifo("stdout")?, fifo("stderr")?],
-            requests: Some((requests.as_fd().try_clone_to_owned()?.into(), keeper)),
-            status: fifo("status")?.reader()?,
+            script: file("script")?,
+            check: file("check")?,
+            stdin: pipe("stdin")?,
+            outputs: [pipe("stdout")?, pipe("stderr")?],
+            requests,
+            status,
+            _far_ends: [requests_far_end, status_far_end],
             directory,
-            _charge: charge,
         })
     }
 
@@ -66,27 +66,24 @@ impl Folder {
         std::fs::write(&path, text).map(|()| path)
     }
 
-    /// A request is short and the pipe is empty, so this never waits.
     pub fn request(&self, text: &str) {
-        if let Some((pipe, _)) = &self.requests {
-            // We hold a reading end ourselves, so it cannot fail either.
-            let _ = io::Write::write_all(&mut &*pipe, text.as_bytes());
-        }
+        // A request is short, the pipe is empty, and we hold its far end, so this can neither wait nor fail.
+        let _ = self.requests.try_write(text.as_bytes());
     }
 
-    pub fn end_requests(&mut self) {
-        self.requests = None;
+    pub fn end_requests(&self) {
+        self.requests.close();
     }
 
     /// A status is a number and a newline, in one write. A later one replaces an earlier one.
     pub fn try_status(&self) -> Option<i32> {
         let mut line = [0; 32];
-        let length = self.status.0.try_read(&mut line).ok()??;
+        let length = self.status.try_read(&mut line).ok()??;
         str::from_utf8(&line[..length]).ok()?.lines().last()?.parse().ok()
     }
 
     pub async fn status(&self) -> i32 {
-        while let Ok(ready) = self.status.0.readable().await {
+        while let Ok(ready) = self.status.readable().await {
             ready.clear();
             if let Some(status) = self.try_status() {
                 return status;
@@ -101,6 +98,6 @@ impl Folder {
             let cause = format!("lost its temporary files in {}", self.path());
             return Ending { broken: Some(cause.clone()), ..Ending::refused(broken(&cause)) };
         }
-        Ending::refused(shell_error(&format!("{:?}", errno_of(&cause)), format!("cannot pass on the command: {cause}")))
+        Ending::refused(shell_error(&SystemError::from(&cause).code, format!("cannot pass on the command: {cause}")))
     }
 }

@@ -3,11 +3,12 @@
 use std::io;
 use std::time::Duration;
 
-use glasstty_process::Frozen;
-use glasstty_process::Job;
+use glasstty_process::{Frozen, Job};
 
-use super::{Dialect, Folder, mentions};
-use crate::shell::{Capabilities, Command};
+use super::dialect::{Dialect, mentions};
+use super::folder::Folder;
+use crate::shell::capabilities::Capabilities;
+use crate::shell::command::Command;
 
 /// Stopping a pipeline runs these blocks, which are further statements.
 const RUN_ON_STOP: [&str; 2] = ["finally", "clean"];

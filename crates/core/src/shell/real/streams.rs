@@ -2,38 +2,38 @@
 
 use std::future::pending;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-use glasstty_process::Channel;
+use glasstty_process::{KeepOpen, Reader, Writer};
 use tokio::task::{JoinSet, yield_now};
 
-use super::Folder;
+use super::folder::Folder;
 use crate::drain::{self, Drained};
-use crate::shell::{Run, Stream};
+use crate::shell::capture::Stream;
+use crate::shell::run::Run;
 
 const ADMISSION_PAUSES: std::ops::Range<Duration> = Duration::from_millis(1)..Duration::from_millis(32);
 
 pub(super) struct Streams {
-    stdin: Option<Channel>,
-    stdin_keeper: Option<OwnedFd>,
-    outputs: [(Channel, OwnedFd); 2],
+    stdin: Option<Writer>,
+    stdin_far_end: Option<KeepOpen>,
+    outputs: [(Reader, KeepOpen); 2],
 }
 
 impl Streams {
     pub fn open(folder: &Folder, has_input: bool) -> io::Result<Self> {
-        let (stdin, stdin_keeper) = has_input.then(|| folder.stdin.writer()).transpose()?.unzip();
-        Ok(Self { stdin, stdin_keeper, outputs: [folder.outputs[0].reader()?, folder.outputs[1].reader()?] })
+        let (stdin, stdin_far_end) = has_input.then(|| folder.stdin.writer()).transpose()?.unzip();
+        Ok(Self { stdin, stdin_far_end, outputs: [folder.outputs[0].reader()?, folder.outputs[1].reader()?] })
     }
 
     /// Moves input and output for as long as it is polled.
     pub async fn pump<T>(&mut self, folder: &Folder, run: &Run) -> T {
         let [stdout, stderr] = Stream::BOTH.map(|stream| {
-            let pipe = &self.outputs[stream as usize].0;
+            let (pipe, _) = &self.outputs[stream as usize];
             async move {
                 while let Ok(ready) = pipe.readable().await {
                     run.room(stream).await;
-                    match drain::read(pipe, drain::TURN, |bytes| run.emit(stream, bytes)) {
+                    match drain::read(pipe, drain::TIME_SLICE, |bytes| run.emit(stream, bytes)) {
                         Ok(Drained::More) => yield_now().await,
                         _ => ready.clear(),
                     }
@@ -47,11 +47,13 @@ impl Streams {
     /// Reads the rest. A pipe that a background job still holds is left to it, and the next command gets a new one.
     /// Says which those are, and whether they could be replaced.
     pub fn finish(self, folder: &Folder, run: &Run, drains: &mut JoinSet<()>) -> ([bool; 2], io::Result<()>) {
-        let mut renewed = self.stdin_keeper.map_or(Ok(()), |_| folder.stdin.renew());
+        let mut renewed = self.stdin_far_end.map_or(Ok(()), |_| folder.stdin.renew());
         let mut held = [false; 2];
-        for (stream, (pipe, keeper)) in Stream::BOTH.into_iter().zip(self.outputs) {
-            drop(keeper);
-            if drain::read(&pipe, drain::FINAL, |bytes| run.emit(stream, bytes)).is_ok_and(|it| it != Drained::Ended) {
+        for (stream, (pipe, far_end)) in Stream::BOTH.into_iter().zip(self.outputs) {
+            drop(far_end);
+            if drain::read(&pipe, drain::ALL_BUFFERED, |bytes| run.emit(stream, bytes))
+                .is_ok_and(|it| it != Drained::Ended)
+            {
                 held[stream as usize] = true;
                 renewed = renewed.and(folder.outputs[stream as usize].renew());
                 drains.spawn(async move { drain::discard(&pipe).await });
@@ -61,7 +63,7 @@ impl Streams {
     }
 }
 
-async fn feed(stdin: Option<Channel>, folder: &Folder, run: &Run) {
+async fn feed(stdin: Option<Writer>, folder: &Folder, run: &Run) {
     let Some(pipe) = stdin else { return };
     while let Some(bytes) = run.next_input().await {
         let mut rest = &bytes[..];

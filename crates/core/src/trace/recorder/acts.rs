@@ -6,8 +6,9 @@ use glasstty_vt::Frame;
 
 use super::keys::{self, Gesture};
 use super::landmark::{self, Landmark};
-use crate::screen::history::Replay;
-use crate::trace::{Capture, typed};
+use crate::replay::RecordingReplay;
+use crate::trace::capture::Capture;
+use crate::trace::typed;
 
 /// Output that comes this long after a key may come after the program has been at rest, so it needs a wait.
 const LATE: Duration = Duration::from_millis(100);
@@ -25,7 +26,7 @@ pub enum Act {
 pub fn acts(capture: &Capture) -> Vec<Act> {
     let Capture { recording, journal, config, .. } = capture;
     let (secrets, _) = typed::widen(&capture.secrets, journal);
-    let mut replay = Replay::new(&recording.origin(0), config);
+    let mut replay = RecordingReplay::new(&recording.origin(0), config);
     let mut script = Script { acts: Vec::new(), seen: replay.frame(), has_secrets: !capture.secrets.is_empty() };
     let mut frame_at = |offset| {
         replay.advance(recording, offset, None);

@@ -9,13 +9,17 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use ts_rs::TS;
 
-use super::{Capture, typed};
+use super::capture::Capture;
+use super::typed;
+use crate::error::{Error, Kind, Result};
 use crate::pattern::Needle;
-use crate::report::shorten;
 use crate::screen::search::Query;
 use crate::secrets::Secrets;
-use crate::{Error, Kind, Result, Session};
+use crate::session::Session;
+use crate::snapshot::SnapshotOptions;
+use crate::text::shorten;
 use acts::{Act, acts};
 use keys::Gesture;
 use landmark::Landmark;
@@ -26,7 +30,7 @@ const NAME_LENGTH: usize = 60;
 const UNSTEADY: [&str; 3] =
     [r"\b\d{4}-\d\d-\d\d", r"\d\d?:\d\d:\d\d(?:\.\d+)?", r"\b\d+(?:\.\d+)? ?(?:ms|s|sec|seconds)\b"];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct TestOptions {
     runner: Runner,
@@ -39,43 +43,40 @@ pub struct TestOptions {
     masks: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct RecordedTest {
     source: String,
     /// The environment variables that the test needs.
     variables: Vec<String>,
 }
 
-impl Session {
-    pub async fn recorded_test(&self, options: TestOptions) -> Result<RecordedTest> {
-        let capture = self.capture()?;
-        if capture.journal.dropped() > 0 {
-            return Err(Error::new(Kind::Range, "the recording has too many keys to be written as a test"));
-        }
-        capture.journal.passwords().iter().for_each(|password| self.add_secret(password));
-        let frame = self.frame()?;
-        let shows = |source: &&str| {
-            let regex = (source.to_string(), String::new()).try_into();
-            regex.is_ok_and(|regex| Query::from(Needle::Regex(regex)).is_in(&frame))
-        };
-        let masks: Vec<&str> =
-            options.masks.iter().map(String::as_str).chain(UNSTEADY.into_iter().filter(shows)).collect();
-        let patterns: Vec<_> = masks.iter().map(|source| json!({ "pattern": { "regex": [source, ""] } })).collect();
-        let format = serde_json::from_value(json!({ "styles": false, "masks": patterns }))
-            .map_err(|cause| Error::new(Kind::Type, cause.to_string()))?;
-        let snapshot = self.snapshot(&format, None, Duration::ZERO).await?;
-
-        let secrets = typed::with_passwords(&capture.secrets, &capture.journal);
-        let mut writer = Writer { secrets: &secrets, variables: options.variables.clone(), passwords: 0 };
-        let mut statements: Vec<_> = acts(&capture).iter().filter_map(|act| writer.statement(act)).collect();
-        let runner = options.runner;
-        statements.extend(self.exit().map(|exit| runner.equal("await app.waitExit()", &exit.status().to_string())));
-        statements.push(snapshot_check(runner, &masks, &snapshot));
-        let setup = writer.setup(&options, &capture);
-        let name = secrets.redact(&[&[options.command][..], &options.args].concat().join(" "));
-        let source = runner.file(options.common_js, &shorten(&name, NAME_LENGTH), &setup, &statements);
-        Ok(RecordedTest { source, variables: writer.variables.into_iter().map(|(name, _)| name).collect() })
+pub async fn recorded_test(session: &Session, options: TestOptions) -> Result<RecordedTest> {
+    let capture = Capture::new(session)?;
+    if capture.journal.dropped() > 0 {
+        return Err(Error::new(Kind::Range, "the recording has too many keys to be written as a test"));
     }
+    capture.journal.passwords().iter().for_each(|password| session.secrets().add(password));
+    let frame = session.output().frame()?;
+    let shows = |source: &&str| {
+        let regex = (source.to_string(), String::new()).try_into();
+        regex.is_ok_and(|regex| Query::from(Needle::Regex(regex)).is_in(&frame))
+    };
+    let masks: Vec<&str> = options.masks.iter().map(String::as_str).chain(UNSTEADY.into_iter().filter(shows)).collect();
+    let patterns: Vec<_> = masks.iter().map(|source| json!({ "pattern": { "regex": [source, ""] } })).collect();
+    let format: SnapshotOptions = serde_json::from_value(json!({ "styles": false, "masks": patterns }))
+        .map_err(|cause| Error::new(Kind::Type, cause.to_string()))?;
+    let snapshot = format.take(session, None, Duration::ZERO).await?;
+
+    let secrets = typed::with_passwords(&capture.secrets, &capture.journal);
+    let mut writer = Writer { secrets: &secrets, variables: options.variables.clone(), passwords: 0 };
+    let mut statements: Vec<_> = acts(&capture).iter().filter_map(|act| writer.statement(act)).collect();
+    let runner = options.runner;
+    statements.extend(session.life().exit.map(|exit| runner.equal("await app.waitExit()", &exit.status().to_string())));
+    statements.push(snapshot_check(runner, &masks, &snapshot));
+    let setup = writer.setup(&options, &capture);
+    let name = secrets.redact(&[&[options.command][..], &options.args].concat().join(" "));
+    let source = runner.file(options.common_js, &shorten(&name, NAME_LENGTH), &setup, &statements);
+    Ok(RecordedTest { source, variables: writer.variables.into_iter().map(|(name, _)| name).collect() })
 }
 
 fn snapshot_check(runner: Runner, masks: &[&str], snapshot: &str) -> String {

@@ -1,8 +1,9 @@
 //! Writes statements as a JavaScript test.
 
 use serde::Deserialize;
+use ts_rs::TS;
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Runner {
     Node,

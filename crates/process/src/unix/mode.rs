@@ -1,0 +1,50 @@
+//! What a terminal's settings make it do with input.
+
+use nix::libc;
+use nix::sys::termios::{self, InputFlags, LocalFlags, SpecialCharacterIndices as Char};
+
+use crate::LineEdit;
+
+/// The terminal's settings at one moment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Mode {
+    local: LocalFlags,
+    input: InputFlags,
+    chars: [libc::cc_t; libc::NCCS],
+}
+
+impl Mode {
+    pub(super) fn new(settings: &termios::Termios) -> Self {
+        Self { local: settings.local_flags, input: settings.input_flags, chars: settings.control_chars }
+    }
+
+    pub fn is_line_mode(&self) -> bool {
+        self.local.contains(LocalFlags::ICANON)
+    }
+
+    pub fn echoes(&self) -> bool {
+        self.local.contains(LocalFlags::ECHO)
+    }
+
+    /// Whether the kernel turns `byte` into a signal.
+    pub fn signals(&self, byte: u8) -> bool {
+        self.local.contains(LocalFlags::ISIG) && self.is_any(byte, &[Char::VINTR, Char::VQUIT, Char::VSUSP])
+    }
+
+    pub fn line_edit(&self, byte: u8) -> LineEdit {
+        let newline = byte == b'\n' || (byte == b'\r' && self.input.contains(InputFlags::ICRNL));
+        if newline || self.is_any(byte, &[Char::VEOF, Char::VEOL, Char::VEOL2]) {
+            LineEdit::Submit
+        } else if self.signals(byte) || self.is_any(byte, &[Char::VKILL]) {
+            LineEdit::Discard
+        } else if self.is_any(byte, &[Char::VERASE, Char::VWERASE]) {
+            LineEdit::Erase
+        } else {
+            LineEdit::Append
+        }
+    }
+
+    fn is_any(&self, byte: u8, roles: &[Char]) -> bool {
+        byte != termios::_POSIX_VDISABLE && roles.iter().any(|&role| self.chars[role as usize] == byte)
+    }
+}

@@ -1,0 +1,73 @@
+//! One process, as the system showed it at one moment.
+
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+use nix::unistd::{Pid, getpgid, getsid};
+
+use super::os;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    /// Running, waiting for a processor, or waiting for the disk.
+    Running,
+    /// Asleep or stopped. Other threads of the process may not be.
+    Asleep,
+    Dead,
+    Hidden,
+}
+
+#[derive(Clone)]
+pub struct Process {
+    pub pid: Pid,
+    pub parent: Pid,
+    pub group: Pid,
+    pub session: Pid,
+    /// The foreground group of its controlling terminal.
+    pub foreground: Option<Pid>,
+    /// With `pid`, this identifies a process even when pids are reused.
+    pub started: u64,
+    pub name: String,
+    pub state: State,
+    pub threads: u32,
+    pub reaped_cpu_time: Duration,
+    pub ignored_signals: u64,
+    pub caught_signals: u64,
+}
+
+impl Process {
+    /// What can be learnt about any process, when the system hides the rest.
+    pub fn hidden(pid: Pid) -> Option<Self> {
+        Some(Self {
+            pid,
+            parent: Pid::from_raw(0),
+            group: getpgid(Some(pid)).ok()?,
+            session: getsid(Some(pid)).ok()?,
+            foreground: None,
+            started: 0,
+            name: String::new(),
+            state: State::Hidden,
+            threads: 1,
+            reaped_cpu_time: Duration::ZERO,
+            ignored_signals: 0,
+            caught_signals: 0,
+        })
+    }
+
+    pub fn command_line(&self) -> String {
+        os::command_line(self.pid).unwrap_or_else(|| self.name.clone())
+    }
+
+    /// A process lives on after its main thread for as long as it has others.
+    pub fn is_alive(&self) -> bool {
+        self.state != State::Dead || self.threads > 1
+    }
+
+    pub fn ignores(&self, signal: Signal) -> bool {
+        self.ignored_signals & (1 << (signal as u32 - 1)) != 0
+    }
+
+    pub fn catches(&self, signal: Signal) -> bool {
+        self.caught_signals & (1 << (signal as u32 - 1)) != 0
+    }
+}

@@ -1,0 +1,143 @@
+//! A pseudo-terminal.
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::fcntl::{OFlag, open};
+use nix::libc;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::pty::Winsize;
+use nix::sys::signal::Signal;
+use nix::sys::stat::{self, fstat};
+use nix::sys::termios::{self, FlushArg, InputFlags, LocalFlags, OutputFlags, SetArg};
+use nix::unistd::tcgetpgrp;
+use parking_lot::Mutex;
+use tokio::io::Interest;
+
+use super::channel::open_channel;
+use super::{Job, Mode, Reader, Scan, Writer, os};
+use crate::Polling;
+
+nix::ioctl_read_bad!(get_window_size, libc::TIOCGWINSZ, Winsize);
+nix::ioctl_write_ptr_bad!(set_window_size, libc::TIOCSWINSZ, Winsize);
+
+pub struct Terminal {
+    master: Writer,
+    /// Held until the program exits, so that closing its streams is not taken for the end.
+    slave: Mutex<Option<OwnedFd>>,
+    device: libc::dev_t,
+}
+
+impl Terminal {
+    /// Opens a terminal, and returns it with its output and the descriptor that the program should get.
+    pub(super) fn open(cols: u16, rows: u16, echo: bool) -> io::Result<(Self, Reader, OwnedFd)> {
+        let flags = OFlag::O_RDWR | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+        let master = nix::pty::posix_openpt(flags)?;
+        nix::pty::grantpt(&master)?;
+        nix::pty::unlockpt(&master)?;
+        let path = os::slave_path(&master)?;
+        let theirs = open(path.as_str(), flags, stat::Mode::empty())?;
+        // Opened apart from theirs, because O_NONBLOCK is shared by duplicates.
+        let slave = open(path.as_str(), flags | OFlag::O_NONBLOCK, stat::Mode::empty())?;
+
+        let mut settings = termios::tcgetattr(&slave)?;
+        settings.input_flags.insert(InputFlags::IUTF8);
+        settings.local_flags.set(LocalFlags::ECHO, echo);
+        termios::tcsetattr(&slave, SetArg::TCSANOW, &settings)?;
+
+        let master = open_channel(master.into(), Interest::READABLE | Interest::WRITABLE)?;
+        let output = Reader::sharing(master.clone());
+        let device = fstat(&slave)?.st_rdev;
+        let terminal = Self { master: Writer::sharing(master), device, slave: Mutex::new(Some(slave)) };
+        terminal.set_size(cols, rows)?;
+        Ok((terminal, output, theirs))
+    }
+
+    /// Writes as much input as fits, waiting until some does.
+    pub async fn write(&self, bytes: &[u8]) -> io::Result<usize> {
+        self.master.write(bytes).await
+    }
+
+    /// Lets the output end once the last process lets go of the terminal. Call this when the program has exited and
+    /// its output has been read: macOS discards what is still unread.
+    pub fn let_output_end(&self) {
+        self.slave.lock().take();
+    }
+
+    /// Gives the terminal back to the system, once its `Reader` is dropped too.
+    pub fn close(&self) {
+        self.let_output_end();
+        self.master.close();
+    }
+
+    /// Sets the size, and tells `job` even if the size is the same.
+    pub fn resize(&self, cols: u16, rows: u16, job: &Job) -> io::Result<()> {
+        let changed = self.size()? != (cols, rows);
+        self.set_size(cols, rows)?;
+        // The kernel signals only the foreground group, and only when the size changes.
+        if !changed || self.foreground() != Some(job.pid()) {
+            let _ = job.send(Signal::SIGWINCH);
+        }
+        Ok(())
+    }
+
+    fn size(&self) -> io::Result<(u16, u16)> {
+        let mut size = Winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+        // SAFETY: the descriptor is open, and `size` outlives the call.
+        unsafe { get_window_size(self.master.channel()?.as_raw_fd(), &mut size) }?;
+        Ok((size.ws_col, size.ws_row))
+    }
+
+    fn set_size(&self, cols: u16, rows: u16) -> io::Result<()> {
+        let size = Winsize { ws_row: rows, ws_col: cols, ws_xpixel: 0, ws_ypixel: 0 };
+        // SAFETY: the descriptor is open, and `size` outlives the call.
+        unsafe { set_window_size(self.master.channel()?.as_raw_fd(), &size) }?;
+        Ok(())
+    }
+
+    /// Identifies the job in the foreground, such as the command that a shell runs.
+    pub fn foreground(&self) -> Option<u32> {
+        tcgetpgrp(self.master.channel().ok()?).ok().map(|group| group.as_raw() as u32)
+    }
+
+    /// `None` once the terminal is closed.
+    pub fn mode(&self) -> Option<Mode> {
+        termios::tcgetattr(self.master.channel().ok()?).ok().as_ref().map(Mode::new)
+    }
+
+    /// Whether the program could read something now. Polling makes the kernel finish delivering what
+    /// was written, which `FIONREAD` does not.
+    pub fn has_unread(&self) -> bool {
+        self.slave.lock().as_ref().is_some_and(|slave| {
+            let mut watched = [PollFd::new(slave.as_fd(), PollFlags::POLLIN)];
+            poll(&mut watched, PollTimeout::ZERO).is_ok() && watched[0].revents() == Some(PollFlags::POLLIN)
+        })
+    }
+
+    pub fn discard_unread(&self) {
+        if let Some(slave) = &*self.slave.lock() {
+            // This fails only on a terminal that was hung up, which holds no input.
+            let _ = termios::tcflush(slave, FlushArg::TCIFLUSH);
+        }
+    }
+
+    /// A blocking read counts as a poll without a timeout.
+    pub fn polling(&self, scan: &Scan) -> Polling {
+        // On Linux a blocked reader holds the terminal's read lock, so even an empty read fails.
+        let blocked = |slave: &OwnedFd| nix::unistd::read(slave, &mut []) == Err(Errno::EAGAIN);
+        if cfg!(target_os = "linux") && self.slave.lock().as_ref().is_some_and(blocked) {
+            return Polling::For(Duration::MAX);
+        }
+        scan.polling(self.device)
+    }
+}
+
+/// Stops the host's own terminal from turning LF into CRLF, which Node's raw mode leaves on. Leaving raw mode
+/// undoes this.
+pub fn pass_output_unchanged() -> io::Result<()> {
+    let mut settings = termios::tcgetattr(io::stdin())?;
+    settings.output_flags.remove(OutputFlags::OPOST);
+    Ok(termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &settings)?)
+}

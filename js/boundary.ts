@@ -1,0 +1,502 @@
+// Generated from crates/node and crates/core by `npm run types`. Do not edit.
+
+declare const content: unique symbol;
+/** A `T` as a string of JSON. */
+export type Json<T> = string & { readonly [content]: T };
+/** Names a task that gives a `T`. Its result comes through the host's `deliver`. */
+export type Ticket<T> = number & { readonly [content]: (result: T) => T };
+export type Deliver = (ticket: number, error: Json<NativeError> | null, value: unknown) => void;
+
+export interface Addon {
+  Host: new (deliver: Deliver, watchdogPath: string) => Host;
+  convertCast(host: Host, ticket: Ticket<Buffer>, name: string, cast: Uint8Array, format: string): void;
+  /** Gives the session, and its stderr if that is separate. */
+  openProgram(host: Host, ticket: Ticket<[Session, Session | undefined | null]>, options: Json<ProgramOptions>): void;
+  openStream(host: Host, name: string, options: Json<SessionOptions>): Session;
+  openShell(host: Host, ticket: Ticket<Shell>, options: Json<ShellOptions>, timeout: number): void;
+  /** A view of a screen of its own, which `write` and `resize` change. */
+  openEmulator(options: Json<ScreenOptions>): View;
+  now(): number;
+  limits(): Json<Limits>;
+  defaultEnv(host: Json<Record<string, string>>): Json<Record<string, string>>;
+  approveDelegation(delegation: Json<Delegation>): Json<Commission>;
+  /** What a terminal may send for the key. */
+  keySpellings(name: string): Array<string> | null;
+  passOutputUnchanged(): void;
+}
+
+export interface Host {
+  readonly [content]: 'Host';
+
+  /** Keeps the event loop alive, or lets it end. */
+  hold(held: boolean): void;
+  abort(ticket: number): void;
+  /** Completes in the next event-loop task. */
+  tick(ticket: Ticket<void>): void;
+  sleepUntil(ticket: Ticket<void>, time: number): void;
+}
+
+export interface Session {
+  readonly [content]: 'Session';
+  screenshot(ticket: Ticket<Buffer>, view: View, format: string): void;
+  /** `sites` maps the numbers of calls to their places in the test. */
+  trace(ticket: Ticket<Buffer>, sites: Json<Record<number, string>>, format: string): void;
+  recordedTest(ticket: Ticket<Json<RecordedTest>>, options: Json<TestOptions>): void;
+  name(): string;
+  pid(): number | null;
+  exit(): Json<ExitStatus> | null;
+  exitStatus(): number | null;
+  eof(): boolean;
+  isClosed(): boolean;
+  state(): Json<SessionState>;
+  kill(signal: string, tree: boolean): void;
+  processes(): Json<Array<ProcessInfo>>;
+  resize(cols: number, rows: number): void;
+  /** Runs to its end whatever happens to JavaScript. */
+  close(ticket: Ticket<void>, grace?: number | null, quit?: string | null): void;
+  /** Tells the garbage collector what dropping the session would free. */
+  reportMemory(): void;
+  send(ticket: Ticket<void>, action: number, timeout: number, call: Json<InputCall>): boolean;
+  sendBytes(
+    ticket: Ticket<void>,
+    action: number,
+    timeout: number,
+    data: string | Uint8Array,
+    unpaced: boolean,
+  ): boolean;
+  hasQueuedInput(): boolean;
+  inputFlushed(ticket: Ticket<void>): void;
+  /** Gives the version to pass to `catchAnswer` and `nextChange`. */
+  look(): number;
+  catchAnswer(version: number): boolean;
+  nextChange(ticket: Ticket<void>, version: number, started: number, looks: number, until: number): void;
+  nextEnding(ticket: Ticket<void>, until: number): void;
+  begin(title: string): number;
+  end(action: number, error?: string | null, area?: Json<Rect> | null): void;
+  redact(text: string): string;
+  report(sought?: Json<Query> | null, unmatched?: string | null): Json<Report>;
+  transcript(): Json<Array<Entry>>;
+  /** Takes in a stream's output, and says whether there is room for more. */
+  feed(bytes: Uint8Array): boolean;
+  room(ticket: Ticket<void>): void;
+  endOutput(fault?: string | null): void;
+  /** The next input for a stream. Call `relayed` when it has been written. */
+  nextRelay(ticket: Ticket<Buffer>): void;
+  relayed(failure?: string | null): void;
+  mark(): number;
+  output(raw: boolean, mark: number): string;
+  buffer(): string;
+  caughtUp(): boolean;
+  releaseStart(): void;
+  redactPieces(pieces: Array<string>): Json<Array<string>>;
+  clearBuffer(): void;
+  expectation(options: Json<ExpectOptions>): Expectation;
+  tap(redacted: boolean): Tap;
+  handOver(): [string, Tap];
+  takeBack(): string;
+  view(): View;
+  frames(ticket: Ticket<Array<View>>, mark: number, count: number): void;
+  idle(ticket: Ticket<void>, quiet: number, timeout: number): void;
+  /** Without `quiet`, it does not wait. */
+  snapshot(
+    ticket: Ticket<string>,
+    options: Json<SnapshotOptions>,
+    quiet: number | undefined | null,
+    timeout: number,
+  ): void;
+  pastSearch(query: Json<Query>, mark: number): PastSearch;
+  searchPast(ticket: Ticket<Json<Verdict>>, search: PastSearch): void;
+}
+
+export interface Shell {
+  readonly [content]: 'Shell';
+  state(): Json<ShellState>;
+  capabilities(): Json<Capabilities>;
+  pid(): number | null;
+  redact(text: string): string;
+  addSecret(secret: string): void;
+  submit(options: Json<RunOptions>, data?: string | Uint8Array | null): Run;
+  close(ticket: Ticket<void>): void;
+}
+
+export interface Run {
+  readonly [content]: 'Run';
+  title(): string;
+  session(): Session | null;
+  stop(aborted: boolean): void;
+  dequeued(ticket: Ticket<void>): void;
+  /** Gives the outcome, and the tails of stdout and stderr. */
+  outcome(ticket: Ticket<[Json<Outcome>, Buffer | undefined | null, Buffer | undefined | null]>): void;
+  /** Gives chunks, each after whether it is from stderr. */
+  events(ticket: Ticket<Array<[boolean, Buffer]>>, seen: number): void;
+  closeStdin(ticket: Ticket<void>): void;
+}
+
+/** Its hold on the recording ends with `release`, not when it is collected. */
+export interface Expectation {
+  readonly [content]: 'Expectation';
+  look(fresh: boolean): Json<Finding>;
+  acceptLine(line: number, index: number): void;
+  acceptTimeout(): void;
+  /** The match, and the text before it. */
+  take(): [Json<Match>, string] | null;
+  /** The text after the last match, if that was too long to come with it. */
+  after(): Excerpt | null;
+  unmatched(): string | null;
+  release(): void;
+}
+
+export interface Excerpt {
+  readonly [content]: 'Excerpt';
+  text(): string;
+}
+
+export interface Tap {
+  readonly [content]: 'Tap';
+  take(all: boolean, last: boolean): Buffer | null;
+  /** Gives whether the output has ended. */
+  ready(ticket: Ticket<boolean>): void;
+  release(): void;
+}
+
+/** Holds one frame. Reading a live screen replaces it here, so that no frame waits for the garbage collector. */
+export interface View {
+  readonly [content]: 'View';
+  toSvg(session?: Session | null): string;
+  write(bytes: Uint8Array, length: number): void;
+  resize(cols: number, rows: number, anchorBottom: boolean): void;
+  /** Moves to the latest frame, and says whether that is another one. */
+  refresh(): boolean;
+  /** A view that stays on this frame. */
+  freeze(): View;
+  /** Tells the garbage collector what dropping the view could free. */
+  reportMemory(): void;
+  info(): Json<FrameInfo>;
+  clipboard(): string | null;
+  colors(): Json<Colors>;
+  /** Each line ends in a newline. */
+  lines(scrollback: boolean): string;
+  spans(y: number): Json<Array<Span>>;
+  cellAt(x: number, y: number): Json<Cell>;
+  includes(query: Json<Query>): boolean;
+  count(query: Json<Query>): number;
+  find(query: Json<Query>, limit: number): Json<Array<Found>>;
+  only(query: Json<Query>): Json<Found | undefined | null>;
+  toAnsi(): string;
+  redactedText(session?: Session | null): string;
+}
+
+export interface PastSearch {
+  readonly [content]: 'PastSearch';
+}
+
+export type BackendOptions = 'bash' | 'pwsh' | { mock: Scenario };
+
+export type Capabilities = {
+  backend: 'bash' | 'pwsh' | 'mock';
+  scripts: boolean;
+  interactiveStdin: boolean;
+  binaryPipelines: boolean;
+};
+
+export type CaptureOptions = { tailBytes: number; directory?: string };
+
+export type Cell = [string, 0 | 1 | 2, JsStyle];
+
+export type Colors = { foreground: string; background: string; cursor: string; palette: Array<string> };
+
+export type Command = { words: Array<string> } | { script: string } | { chdir: string };
+
+export type Commission = { env: { [key in string]: string }; depth: number; chain: Array<string>; statement: string };
+
+export type CursorShape = 'block' | 'underline' | 'bar';
+
+export type Delegation = {
+  /**
+   * The caller's own environment, which says where it stands.
+   */
+  caller: { [key in string]: string };
+  taskId: string;
+  maxDepth?: number;
+  /**
+   * The task's state in the caller's registry.
+   */
+  state?: string;
+};
+
+export type Entry = {
+  /**
+   * Milliseconds since the session opened.
+   */
+  time: number;
+  type: EntryKind;
+  text: string;
+};
+
+export type EntryKind = 'sent' | 'received' | 'matched' | 'dropped';
+
+export type EnvOptions = {
+  /**
+   * The user's `env`, or else `process.env`, which native code cannot see in a worker or under Jest.
+   */
+  base: Record<string, string | undefined>;
+  inherited: boolean;
+  extra: { [key in string]: string | null };
+  hostPath?: string;
+};
+
+export type ExitStatus = { code: number | null; signal: string | null };
+
+export type ExpectOptions = {
+  patterns: Array<Pattern>;
+  raw: boolean;
+  window: number;
+  consume: boolean;
+  /**
+   * Search all the output from this mark on, and not the buffer.
+   */
+  since?: number;
+};
+
+export type Finding = 'nothing' | 'found' | { lines: { lines: Array<string>; rival: number | null } };
+
+export type Found = { text: string; groups: { [key in string]: string | null }; box: Rect };
+
+export type FrameInfo = {
+  cols: number;
+  rows: number;
+  cursor: Point;
+  cursorVisible: boolean;
+  cursorShape: CursorShape;
+  altScreen: boolean;
+  modes: Array<number>;
+  title: string;
+  cwd: string | null;
+  bells: number;
+  keyboardFlags: number;
+};
+
+export type InputCall =
+  | { sendKey: string }
+  | { sendLine: string }
+  | { sendSecret: string }
+  | { sendMouse: { action: string; at: Pointer } }
+  | { type: string }
+  | { press: Array<string> }
+  | { pressUntil: { key: string; query: Query } }
+  | { paste: { text: string; bracketed?: boolean } }
+  | { click: { at: Pointer; count: number } }
+  | { clickText: TextClick }
+  | { hover: Pointer }
+  | { drag: { from: Pointer; to: Pointer; steps?: number } }
+  | { scroll: { at: Pointer; down: number; right: number } }
+  | { focus: boolean }
+  | 'closeStdin';
+
+export type JsStyle = import('../index').Style;
+
+export type Kind = 'Type' | 'Range' | 'Spawn' | 'Timeout' | 'Exit' | 'Closed' | 'Input' | 'Abort' | 'Shell' | 'Other';
+
+export type Limits = { cols: number; rows: number; scrollback: number };
+
+export type Mask = { pattern: Needle; with?: string };
+
+export type Match = {
+  index: number;
+  text: string;
+  truncated: boolean;
+  /**
+   * `None` if it is long; then the excerpt has it.
+   */
+  after: string | null;
+  captures: Array<string | null>;
+  groups: { [key in string]: string | null };
+};
+
+export type MockCommand = { command: Command; steps: Array<MockStep>; exitCode: number };
+
+export type MockStep = { emit: [Stream, string] } | { receive: string } | { advance: number } | { fail: string };
+
+export type NativeError = {
+  kind: Kind;
+  message: string;
+  /**
+   * Replaces the class's own code.
+   */
+  code: string | null;
+  /**
+   * How many bytes of the input reached the program.
+   */
+  written: number | null;
+};
+
+export type Needle = { text: string } | { regex: Regex };
+
+export type Outcome = { exitCode: number; duration: number; captures: [Summary, Summary]; error: NativeError | null };
+
+export type Pace = { keyDelay?: number; enterDelay?: number; escapeDelay?: number };
+
+export type Pattern =
+  { text: string } | { regex: Regex } | { line: Needle } | 'lineFunction' | 'eof' | 'timeout' | 'shellPrompt';
+
+export type Point = { x: number; y: number };
+
+export type Pointer = { x: number; y: number; button?: string; modifiers: Array<string> };
+
+export type ProcessInfo = { pid: number; command: string };
+
+export type ProgramOptions = {
+  command: string;
+  args: Array<string>;
+  cwd?: string;
+  env: EnvOptions;
+  session: SessionOptions;
+  transport: TransportOptions;
+};
+
+export type Query = {
+  needle: Needle;
+  style?: Record<string, unknown>;
+  within?: Rect;
+  scrollback?: boolean;
+  normalizeWhitespace?: boolean;
+};
+
+export type RecordedTest = {
+  source: string;
+  /**
+   * The environment variables that the test needs.
+   */
+  variables: Array<string>;
+};
+
+export type Rect = { x: number; y: number; width: number; height: number };
+
+export type Regex = [source: string, flags: string];
+
+export type Report = {
+  /**
+   * For below the first line of a message.
+   */
+  details: string;
+  screen: string | null;
+  /**
+   * The end of the output, or of what `expect` searched.
+   */
+  before: string;
+  exit: ExitStatus | null;
+  /**
+   * Why the reader stopped early.
+   */
+  fault: string | null;
+};
+
+export type RunOptions = {
+  command: Command;
+  timeout?: number;
+  /**
+   * Whether stdin is written through the session.
+   */
+  manual: boolean;
+  /**
+   * Only a command that has a handle pays for a session and for events.
+   */
+  session?: SessionOptions;
+};
+
+export type Runner = 'node' | 'vitest' | 'jest' | 'bun';
+
+export type Scenario = {
+  commands: Array<MockCommand>;
+  scripts: boolean;
+  interactiveStdin: boolean;
+  binaryPipelines: boolean;
+};
+
+export type ScreenOptions = {
+  cols: number;
+  rows: number;
+  scrollback: number;
+  anchorBottom?: boolean;
+  kittyKeyboard?: boolean;
+  foreground?: string;
+  background?: string;
+};
+
+export type SessionOptions = {
+  maxBuffer: number;
+  /**
+   * Without it, input is written at once.
+   */
+  pace?: Pace;
+  lineEnding?: string;
+  secrets: Array<Needle>;
+};
+
+export type SessionState = 'open' | 'ended' | 'closed';
+
+export type ShellOptions = {
+  backend: BackendOptions;
+  cwd?: string;
+  env: EnvOptions;
+  secrets: Array<Needle>;
+  queue: boolean;
+  capture: CaptureOptions;
+};
+
+export type ShellState = 'idle' | 'busy' | 'broken' | 'closed';
+
+export type SnapshotOptions = { styles: boolean; masks: Array<Mask> };
+
+export type Span = [string, number, JsStyle];
+
+export type Stream = 'stdout' | 'stderr';
+
+export type Summary = {
+  received: number;
+  committed: number;
+  truncated: boolean;
+  sealed: boolean;
+  mayHaveUnread: boolean;
+  path: string | null;
+  /**
+   * The end of the stream, redacted.
+   */
+  preview: string;
+};
+
+export type TestOptions = {
+  runner: Runner;
+  commonJs: boolean;
+  command: string;
+  args: Array<string>;
+  /**
+   * The names and values of the environment variables that hold secrets.
+   */
+  variables: Array<[string, string]>;
+  /**
+   * Sources of regular expressions for the snapshot to mask.
+   */
+  masks: Array<string>;
+};
+
+export type TextClick = {
+  query: Query;
+  /**
+   * Which match, counting from the end if it is negative. Without it there must be only one.
+   */
+  index?: number;
+  at: Pointer;
+  count: number;
+};
+
+export type TransportOptions =
+  { pty: { screen: ScreenOptions; echo: boolean } } | { pipes: { separateStderr: boolean } };
+
+export type Verdict = {
+  shown: boolean;
+  /**
+   * Some of the history is gone, so absence proves nothing.
+   */
+  dropped: boolean;
+};

@@ -1,0 +1,17 @@
+// The addon that scripts/build-test-addon.mjs builds, which has hooks that the released one lacks.
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const require = createRequire(import.meta.url);
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+export const TEST_ADDON = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'quick', 'test-addon.node');
+
+/** Puts it in the released one's place, and gives it. Call this before the first use of glasstty. */
+export function useTestAddon() {
+  const addon = require(TEST_ADDON);
+  const released = join(root, 'native', require('../dist/platform.js').platform(), 'glasstty.node');
+  require.cache[released] = require.cache[TEST_ADDON];
+  return addon;
+}
