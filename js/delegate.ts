@@ -1,6 +1,6 @@
 import type * as api from '../index';
 import * as check from './checks';
-import { GlassttyError, guarded, located } from './errors';
+import { GlassttyError, guarded, located, ours } from './errors';
 import { fromJson, toJson } from './json';
 import { addon } from './native';
 import { hostEnv, LAUNCH, SESSION } from './options';
@@ -57,7 +57,7 @@ export function delegate(
       ]);
       const exitCode = await worker.waitExit({ signal: launch.signal });
       if (exitCode === 0) state = 'done';
-      return { taskId, exitCode, output: worker.buffer(), depth, chain, transcript: worker.transcript() };
+      return { taskId, exitCode, output: wholeOutput(worker, exitCode), depth, chain, transcript: worker.transcript() };
     } catch (error) {
       if (error instanceof GlassttyError && worker) error.transcript = worker.transcript();
       throw error;
@@ -66,4 +66,14 @@ export function delegate(
       registry?.set(taskId, state);
     }
   });
+}
+
+function wholeOutput(worker: api.ProcessHandle, exitCode: number): string {
+  try {
+    return worker.output();
+  } catch (error) {
+    if (!(error instanceof GlassttyError) || error.code !== 'ERR_OUTPUT_DROPPED') throw error;
+    const outcome = `the worker ended with status ${exitCode}, but wrote more than maxBuffer keeps`;
+    throw ours(new GlassttyError(`${outcome}. Raise maxBuffer, or have it write to a file`, error.code));
+  }
 }

@@ -170,3 +170,10 @@ test('runScript waits for no prompt after input that brings none', async () => {
   await shell.press(['x', 'ctrl+u']);
   assert.equal((await shell.runScript(['echo a'], '$ '))[0].before, 'a\n');
 });
+
+test('delegate gives all of the output, or an error', async () => {
+  const flood = (options) =>
+    delegate('head', ['-c', '20000000', '/dev/zero'], { taskId: 'flood', timeout: PATIENCE, ...options });
+  await assert.rejects(flood(), { code: 'ERR_OUTPUT_DROPPED', message: /status 0.*Raise maxBuffer/ });
+  assert.equal((await flood({ maxBuffer: 20_000_000 })).output.length, 20_000_000);
+});
