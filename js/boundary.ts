@@ -104,7 +104,7 @@ export interface Session {
     quiet: number | undefined | null,
     timeout: number,
   ): void;
-  pastSearch(query: Json<Query>, mark: number): PastSearch;
+  pastSearch(query: Json<Query>, mark: number, timeout: number): PastSearch;
   searchPast(ticket: Ticket<Json<Verdict>>, search: PastSearch): void;
 }
 
@@ -135,7 +135,7 @@ export interface Run {
 /** Its hold on the recording ends with `release`, not when it is collected. */
 export interface Expectation {
   readonly [content]: 'Expectation';
-  look(fresh: boolean): Json<Finding>;
+  look(fresh: boolean, mayResume: boolean): Json<Finding>;
   acceptLine(line: number, index: number): void;
   acceptTimeout(): void;
   /** The match, and the text before it. */
@@ -179,6 +179,7 @@ export interface View {
   spans(y: number): Json<Array<Span>>;
   cellAt(x: number, y: number): Json<Cell>;
   includes(query: Json<Query>): boolean;
+  titleMatches(regex: Json<Regex>): boolean;
   count(query: Json<Query>): number;
   find(query: Json<Query>, limit: number): Json<Array<Found>>;
   only(query: Json<Query>): Json<Found | undefined | null>;
@@ -258,7 +259,7 @@ export type ExpectOptions = {
   since?: number;
 };
 
-export type Finding = 'nothing' | 'found' | { lines: { lines: Array<string>; rival: number | null } };
+export type Finding = 'nothing' | 'found' | 'unfinished' | { lines: { lines: Array<string>; rival: number | null } };
 
 export type Found = { text: string; groups: { [key in string]: string | null }; box: Rect };
 

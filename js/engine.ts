@@ -15,7 +15,7 @@ import {
 import type * as native from './boundary';
 import { fromJson, toJson } from './json';
 import { Taps } from './taps';
-import { now, task } from './tasks';
+import { now, task, yieldToTimers } from './tasks';
 
 /** Where a handle keeps its engine. It is global so that a runner's second copy of a module still finds it. */
 export const ENGINE = Symbol.for('glasstty.engine');
@@ -23,6 +23,8 @@ export const ENGINE = Symbol.for('glasstty.engine');
 /** The calls whose place in the test is remembered for a trace. */
 const KEPT_SITES = 2000;
 const MAX_REPORTS = 16;
+/** After a look that took this many milliseconds, timers run before the next. */
+const SLOW_LOOK = 10;
 
 /** One public call. */
 export interface Action {
@@ -138,13 +140,22 @@ export class Engine {
     for (let looks = 1, time = started; ; looks++, time = now()) {
       const seen = this.native.look();
       const state = fromJson(this.native.state());
-      let value = guarded(() => goal.attempt(deadline));
-      if (value instanceof Promise) value = await value;
+      let value: T | undefined;
+      let gaveUp: Error | undefined;
+      try {
+        const attempt = guarded(() => goal.attempt(deadline));
+        value = attempt instanceof Promise ? await attempt : attempt;
+      } catch (error) {
+        // An expression that is too slow for this text says neither yes nor no, and the text may yet change.
+        if (!isTooSlow(error) || deadline === Infinity) throw error;
+        gaveUp = error;
+      }
       const ended = goal.untilExit ? state === 'closed' : state !== 'open';
       if (value === undefined && !ended && time >= deadline) value = goal.onTimeout?.();
       if (value !== undefined || ended) this.taps.flush();
       if (value !== undefined) return value;
-      if (ended || time >= deadline) throw this.#failure(goal, ended ? state : 'open', timeout);
+      if (ended || time >= deadline) throw this.#failure(goal, ended ? state : 'open', timeout, gaveUp);
+      if (now() - time > SLOW_LOOK) await yieldToTimers({ signal });
       if (!goal.untilExit && this.native.catchAnswer(seen)) continue;
       const until = Math.min(deadline, now() + (goal.poll ?? Infinity));
       await task(
@@ -182,8 +193,9 @@ export class Engine {
     return action;
   }
 
-  #failure(goal: Goal<unknown>, state: native.SessionState, timeout: number): Error {
-    const what = typeof goal.what === 'string' ? goal.what : goal.what();
+  #failure(goal: Goal<unknown>, state: native.SessionState, timeout: number, gaveUp: Error | undefined): Error {
+    let what = gaveUp && `a match: ${gaveUp.message}`;
+    what ??= typeof goal.what === 'string' ? goal.what : goal.what();
     if (state === 'open') return ours(new TimeoutError(`timed out after ${timeout} ms waiting for ${what}`));
     if (state === 'closed') return ours(new ClosedError(`the session was closed while waiting for ${what}`));
     return ours(
@@ -209,6 +221,10 @@ export class Engine {
     }
     return relocate(error, action.site);
   }
+}
+
+function isTooSlow(error: unknown): error is GlassttyError {
+  return error instanceof GlassttyError && error.code === 'ERR_REGEXP_TOO_SLOW';
 }
 
 function isCancellation(error: unknown): error is GlassttyError {

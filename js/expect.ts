@@ -76,26 +76,33 @@ class Search {
     this.#native = guarded(() => engine.native.expectation(toJson(options)));
   }
 
-  /** Gives `'more'` if line functions have not judged all the text by `until`. */
-  look(fresh: boolean, until = Infinity): api.Match | 'more' | undefined {
+  /**
+   * Gives `'lines'` if line functions have not judged all the text by `until`. An expression that needs more time gives
+   * `'unfinished'` with `mayResume`, and an error without.
+   */
+  look(fresh: boolean, until = Infinity, mayResume = false): api.Match | 'lines' | 'unfinished' | undefined {
     for (let first = true; first || now() < until; first = false) {
-      const finding = fromJson(this.#native.look(fresh && first));
+      const finding = fromJson(guarded(() => this.#native.look(fresh && first, mayResume)));
+      if (finding === 'unfinished') return finding;
       if (finding === 'nothing') return undefined;
       const match = finding === 'found' ? this.#take() : this.#judge(finding.lines.lines, finding.lines.rival);
       if (match) return match;
     }
-    return 'more';
+    return 'lines';
   }
 
   /** Like `look`, but lets other tasks run, and gives up at the deadline. */
   attempt(
     deadline: number,
+    ended: boolean,
     signal: AbortSignal | undefined,
     fresh = true,
   ): api.Match | undefined | Promise<api.Match | undefined> {
-    const found = this.look(fresh, now() + SLICE);
-    if (found !== 'more') return found;
-    return now() < deadline ? yieldToTimers({ signal }).then(() => this.attempt(deadline, signal, false)) : undefined;
+    const found = this.look(fresh, now() + SLICE, now() < deadline);
+    if (typeof found !== 'string') return found;
+    // At the end of the output the lines are all judged, so that one which is there is not reported as missing.
+    if (found === 'lines' && !ended && now() >= deadline) return undefined;
+    return yieldToTimers({ signal }).then(() => this.attempt(deadline, ended, signal, false));
   }
 
   timeOut(): api.Match | undefined {
@@ -181,7 +188,7 @@ export async function waitForMatch(
       previous?.release(false);
       // Answers that keep coming must not keep the wait from its end.
       const expired = previous && now() >= deadline;
-      const attempt = () => (expired ? undefined : current.attempt(engine.native.eof() ? Infinity : deadline, signal));
+      const attempt = () => (expired ? undefined : current.attempt(deadline, engine.native.eof(), signal));
       match = undefined;
       match = await engine.until({ what, attempt, onTimeout: () => current.timeOut(), deadline }, { timeout, signal });
       const matched = current.patterns[match.index];

@@ -4,10 +4,10 @@ import type { Json, Verdict } from './boundary';
 import * as check from './checks';
 import { engineOf, type Action, type Engine, type Goal } from './engine';
 import { ClosedError, ExitError, GlassttyError, guarded, ours, TimeoutError } from './errors';
-import { fromJson } from './json';
+import { fromJson, toJson } from './json';
 import type { Surface } from './locator';
 import { SURFACE } from './pty';
-import { Query, show, TEXT } from './query';
+import { Query, regex, show, TEXT } from './query';
 import { task } from './tasks';
 
 const showOptions = check.object({ ...TEXT, ...check.WAIT, count: check.integer(0) });
@@ -79,7 +79,9 @@ export const matchers: typeof declared.matchers = {
     const { engine } = surfaceOf(handle, 'toHaveShown');
     const { since, ...rest } = shownOptions(options, 'options');
     const query = new Query(text, rest);
-    const search = guarded(() => engine.native.pastSearch(query.json, engine.offsetOf(since)));
+    const search = guarded(() =>
+      engine.native.pastSearch(query.json, engine.offsetOf(since), rest.timeout ?? engine.timeout),
+    );
     let verdict = { shown: false, dropped: false };
     return assert('toHaveShown', this.isNot, engine, rest, {
       expected: `have shown ${query.toString()}${since ? ' since the mark' : ''}`,
@@ -117,10 +119,11 @@ export const matchers: typeof declared.matchers = {
   async toHaveTitle(handle, text, options) {
     const { engine, screen, term } = surfaceOf(handle, 'toHaveTitle');
     const wanted = check.textOrRegExp(text, 'text');
-    const fits = (title: string) => (typeof wanted === 'string' ? title === wanted : title.search(wanted) >= 0);
+    const fits = ({ info, view }: Surface['screen']) =>
+      typeof wanted === 'string' ? info.title === wanted : view.titleMatches(toJson(regex(wanted)));
     return assert('toHaveTitle', this.isNot, engine, check.waitOptions(options, 'options'), {
       expected: `have the title ${show(wanted)}`,
-      holds: () => fits(screen.refresh().keep().info.title),
+      holds: () => fits(screen.refresh().keep()),
       received: () => `the title is ${show(term.title)}`,
     });
   },

@@ -6,7 +6,12 @@ import * as check from './checks';
 import { toJson } from './json';
 
 export function needle(text: string | RegExp): native.Needle {
-  return typeof text === 'string' ? { text } : { regex: [text.source.toWellFormed(), text.flags] };
+  return typeof text === 'string' ? { text } : { regex: regex(text) };
+}
+
+/** Half of a surrogate pair cannot cross to the addon, so it goes as an escape. */
+export function regex({ source, flags }: RegExp): native.Regex {
+  return [source.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`), flags];
 }
 
 export function show(text: unknown): string {

@@ -125,3 +125,10 @@ test('frames go on after a synchronized update that never ended', async () => {
   await app.waitExit();
   assert.deepEqual(await texts(app), ['stuck', 'one', 'two']);
 });
+
+test('a failure report gives up on a past that is slow to replay', async () => {
+  const app = await sh('yes "a line that is long enough to wrap when narrowed" | head -n 10000; echo end; read line');
+  await app.waitForText('end');
+  for (let count = 0; count < 1000; count++) app.resize(count % 2 ? 80 : 30, 24);
+  await assert.rejects(app.waitForText('absent', { timeout: 50 }), /the text was on no recent frame/);
+});

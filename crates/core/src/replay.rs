@@ -1,6 +1,6 @@
 //! Plays output again on an emulator of its own. Past frames, traces and the recorder all come from this.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glasstty_vt::{Anchor, Checkpoint, Config, Emulator, Frame};
 
@@ -8,6 +8,9 @@ use crate::recording::{Origin, Recording};
 
 /// A synchronized update that has not ended by then is shown as it is.
 pub const UPDATE_LIMIT: Duration = Duration::from_secs(1);
+
+/// A replay with a deadline looks at the clock after this many bytes. Each few of them may repaint the whole screen.
+const TIMED_PORTION: usize = 128;
 
 /// Something that changed the screen.
 #[derive(Clone, Copy)]
@@ -104,6 +107,7 @@ pub struct RecordingReplay {
     replay: Replay,
     offset: u64,
     next_resize: u64,
+    deadline: Option<Instant>,
 }
 
 impl RecordingReplay {
@@ -112,7 +116,16 @@ impl RecordingReplay {
             Some(screen) => Replay::on(screen.resume(config.scrollback)),
             None => Replay::new(config.clone()),
         };
-        Self { replay, offset: origin.offset, next_resize: origin.resize }
+        Self { replay, offset: origin.offset, next_resize: origin.resize, deadline: None }
+    }
+
+    /// From `deadline` on, the replay skips whatever it is asked to play.
+    pub fn with_deadline(self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self }
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub fn offset(&self) -> u64 {
@@ -127,6 +140,9 @@ impl RecordingReplay {
     pub fn advance(&mut self, recording: &Recording, end: u64, mut on_frame: OnFrame) {
         for resize in recording.resizes(self.next_resize).take_while(|resize| resize.offset <= end) {
             self.play_output(recording, resize.offset, on_frame.as_deref_mut());
+            if self.is_late() {
+                return;
+            }
             self.replay.play(Change::Resize { cols: resize.cols, rows: resize.rows, anchor: resize.anchor }, None);
             self.next_resize = resize.number + 1;
         }
@@ -136,13 +152,20 @@ impl RecordingReplay {
     fn play_output(&mut self, recording: &Recording, end: u64, mut on_frame: OnFrame) {
         for expiry in recording.expiries(self.offset..end) {
             self.play_bytes(recording, expiry, on_frame.as_deref_mut());
+            if self.is_late() {
+                return;
+            }
             self.replay.play(Change::UpdateExpired, on_frame.as_deref_mut());
         }
         self.play_bytes(recording, end, on_frame);
     }
 
     fn play_bytes(&mut self, recording: &Recording, end: u64, mut on_frame: OnFrame) {
-        for bytes in recording.slices(self.offset..end) {
+        let portion = if self.deadline.is_some() { TIMED_PORTION } else { usize::MAX };
+        for bytes in recording.slices(self.offset..end).flat_map(|bytes| bytes.chunks(portion)) {
+            if self.is_late() {
+                return;
+            }
             self.replay.play(Change::Output(bytes), on_frame.as_deref_mut());
             self.offset += bytes.len() as u64;
         }

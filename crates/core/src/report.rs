@@ -9,7 +9,7 @@ use ts_rs::TS;
 use crate::journal::{Events, Shown, join_typing};
 use crate::lifecycle::ExitStatus;
 use crate::output::decoder::plain_text;
-use crate::pattern::Needle;
+use crate::pattern::{Budget, GaveUp, Needle};
 use crate::screen::search::Query;
 use crate::screen::{self, nearest, style};
 use crate::secrets::{CONTEXT, Secrets};
@@ -20,6 +20,8 @@ const LAST_INPUTS: usize = 8;
 const INPUT_LENGTH: usize = 60;
 const TAIL_LINES: usize = 20;
 const TAIL_BYTES: u64 = 64 * 1024;
+/// How much of the scrollback is searched for text that has scrolled off.
+const SCROLLBACK_CELLS: usize = 1_000_000;
 
 #[derive(Serialize, TS)]
 pub struct Report {
@@ -54,11 +56,9 @@ impl Report {
             fact("output", output_line(session)),
             fact("input", input_line(&session.journal().events(), &secrets)),
         ];
-        if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked)
-            && !query.is_in(frame)
-        {
-            facts.extend(nearest_text(query, frame, masked));
-            facts.push(fact("history", history_line(session, query, frame)));
+        if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked) {
+            // An expression that is too slow gets no hints.
+            facts.extend(explain_absence(session, query, frame, masked).unwrap_or_default());
         }
         if exit.is_none() && session.transport().has_unread_input() {
             facts.push(fact("hint", "some input was never read by the program"));
@@ -115,33 +115,54 @@ fn output_line(session: &Session) -> String {
     format!("{} bytes; the reader {reader}", output.received())
 }
 
+/// Where the text is instead, if `query` has no match.
+fn explain_absence(session: &Session, query: &Query, frame: &Frame, masked: &Frame) -> Result<Vec<Fact>, GaveUp> {
+    let budget = &mut Budget::small();
+    let lines = frame.scrollback_len().min(SCROLLBACK_CELLS / usize::from(frame.cols()));
+    let with_scrollback = query.rows_from(frame, -(lines as isize));
+    if query.is_in_rows(
+        frame,
+        if query.scrollback { with_scrollback.clone() } else { query.screen_rows(frame) },
+        budget,
+    )? {
+        return Ok(Vec::new());
+    }
+    // The hints search several times over, so they leave out a scrollback that is very long.
+    let near = Query { scrollback: query.scrollback && lines == frame.scrollback_len(), ..query.clone() };
+    let mut facts = Vec::from_iter(nearest_text(&near, frame, masked, budget)?);
+    let history = if !query.scrollback && query.is_in_rows(frame, with_scrollback, budget).unwrap_or(false) {
+        "the text was there earlier and has scrolled off; use { scrollback: true } or toHaveShown"
+    } else {
+        history_line(session, query)
+    };
+    facts.push(fact("history", history));
+    Ok(facts)
+}
+
 /// What on the screen comes closest to a query that has no match.
-fn nearest_text(query: &Query, frame: &Frame, masked: &Frame) -> Option<Fact> {
-    let first = |query: Query| query.find(masked, 1).pop();
-    if let Some(found) = first(Query { style: None, ..query.clone() }) {
+fn nearest_text(query: &Query, frame: &Frame, masked: &Frame, budget: &mut Budget) -> Result<Option<Fact>, GaveUp> {
+    let mut first = |query: Query| query.find_on_budget(masked, 1, budget).map(|mut all| all.pop());
+    if let Some(found) = first(Query { style: None, ..query.clone() })? {
         let (x, y) = found.target;
         let actual = style::describe(frame.line(y).cell(x).style);
         let actual = if actual.is_empty() { "no style".into() } else { format!("the style {actual}") };
-        return Some(fact("nearest", format!("{:?} at ({}, {}) has {actual}", found.text, found.area.x, found.area.y)));
+        let text = format!("{:?} at ({}, {}) has {actual}", found.text, found.area.x, found.area.y);
+        return Ok(Some(fact("nearest", text)));
     }
     let anywhere = Query { style: None, within: None, ..query.clone() };
-    if let Some(found) = first(anywhere.clone()) {
+    if let Some(found) = first(anywhere.clone())? {
         let text = format!("{:?} at ({}, {}) is outside `within`", found.text, found.area.x, found.area.y);
-        return Some(fact("nearest", text));
+        return Ok(Some(fact("nearest", text)));
     }
-    if first(Query { normalize_whitespace: true, ..anywhere }).is_some() {
+    if first(Query { normalize_whitespace: true, ..anywhere })?.is_some() {
         let text = "the text is there with other spacing or line breaks; try { normalizeWhitespace: true }";
-        return Some(fact("hint", text));
+        return Ok(Some(fact("hint", text)));
     }
-    let Needle::Text(text) = &query.needle else { return None };
-    let near = nearest(masked, text)?;
-    Some(fact("nearest", format!("{:?} at ({}, {})", near.text, near.x, near.y)))
+    let Needle::Text(text) = &query.needle else { return Ok(None) };
+    Ok(nearest(masked, text).map(|near| fact("nearest", format!("{:?} at ({}, {})", near.text, near.x, near.y))))
 }
 
-fn history_line(session: &Session, query: &Query, frame: &Frame) -> &'static str {
-    if (Query { scrollback: true, ..query.clone() }).is_in(frame) {
-        return "the text was there earlier and has scrolled off; use { scrollback: true } or toHaveShown";
-    }
+fn history_line(session: &Session, query: &Query) -> &'static str {
     match session.output().past().ok().and_then(|past| past.showed_lately(query)) {
         Some(true) => "the text was on an earlier frame; use toHaveShown or waitForOutput for text that goes away",
         Some(false) => "the text was never shown",

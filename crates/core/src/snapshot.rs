@@ -65,18 +65,19 @@ impl SnapshotOptions {
     /// Waits until the snapshot has stayed the same for `quiet`, if that is given.
     pub async fn take(&self, session: &Session, quiet: Option<Duration>, limit: Duration) -> Result<String> {
         let render = |frame: &Frame| self.render(frame, &session.secrets().current());
-        let same = |a: &Frame, b: &Frame| a.same_picture(b) || render(a) == render(b);
+        // Frames on which a mask gives up count as the same, so that the wait ends and reports it.
+        let same = |a: &Frame, b: &Frame| a.same_picture(b) || render(a).ok() == render(b).ok();
         let frame = match quiet {
             Some(quiet) if !session.life().is_closed() => session.input().idle(quiet, limit, same).await?,
             _ => session.output().frame()?,
         };
-        Ok(render(&frame))
+        render(&frame)
     }
 
-    fn render(&self, frame: &Frame, secrets: &Secrets) -> String {
+    fn render(&self, frame: &Frame, secrets: &Secrets) -> Result<String> {
         let mut masked = Masked::default();
         for mask in &self.masks {
-            for found in Query::from(mask.pattern.clone()).find(frame, usize::MAX) {
+            for found in Query::from(mask.pattern.clone()).find(frame, usize::MAX)? {
                 if !each_cell(&found.cells).any(|cell| masked.owners.contains_key(&cell)) {
                     masked.add(&found.cells, mask.with.as_deref().unwrap_or(DEFAULT_TOKEN));
                 }
@@ -120,7 +121,7 @@ impl SnapshotOptions {
                 pieces.clear();
             }
         }
-        rows.join("\n").trim_end_matches('\n').to_owned()
+        Ok(rows.join("\n").trim_end_matches('\n').to_owned())
     }
 
     fn is_blank(&self, piece: &Piece) -> bool {

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use glasstty_core::error::{Error, Kind};
+use glasstty_core::pattern::GaveUp;
 use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
 use napi::{Either, JsError, sys};
 use serde::Serialize;
@@ -21,6 +22,12 @@ pub enum Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Ours(error)
+    }
+}
+
+impl From<GaveUp> for Failure {
+    fn from(gave_up: GaveUp) -> Self {
+        Self::Ours(gave_up.into())
     }
 }
 

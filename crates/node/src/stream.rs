@@ -79,8 +79,9 @@ pub struct Expectation {
 #[napi]
 impl Expectation {
     #[napi(catch_unwind)]
-    pub fn look(&mut self, fresh: bool) -> Json<Finding> {
-        Json::of(&self.core.as_mut().map_or(Finding::Nothing, |core| core.look(fresh)))
+    pub fn look(&mut self, fresh: bool, may_resume: bool) -> Result<Json<Finding>> {
+        let Some(core) = &mut self.core else { return Ok(Json::of(&Finding::Nothing)) };
+        Ok(Json::of(&core.look(fresh, may_resume)?))
     }
 
     #[napi(catch_unwind)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glasstty_core::output::Output;
+use glasstty_core::pattern::{Budget, Regex};
 use glasstty_core::runtime::{in_background, millis};
 use glasstty_core::screen::history::{self, Verdict};
 use glasstty_core::screen::info::{Cell, Colors, FrameInfo, Span};
@@ -135,17 +136,22 @@ impl View {
 
     #[napi(catch_unwind)]
     pub fn includes(&self, query: Json<Query>) -> Result<bool> {
-        Ok(query.parse()?.is_in(&self.frame))
+        Ok(query.parse()?.is_in(&self.frame)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn title_matches(&self, regex: Json<Regex>) -> Result<bool> {
+        Ok(regex.parse()?.find(self.frame.title(), &mut Budget::for_call())?.is_some())
     }
 
     #[napi(catch_unwind)]
     pub fn count(&self, query: Json<Query>) -> Result<u32> {
-        Ok(query.parse()?.find(&self.frame, usize::MAX).len() as u32)
+        Ok(query.parse()?.find(&self.frame, usize::MAX)?.len() as u32)
     }
 
     #[napi(catch_unwind)]
     pub fn find(&self, query: Json<Query>, limit: u32) -> Result<Json<Vec<Found>>> {
-        Ok(Json::of(&query.parse()?.find(&self.frame, limit as usize)))
+        Ok(Json::of(&query.parse()?.find(&self.frame, limit as usize)?))
     }
 
     #[napi(catch_unwind)]
@@ -204,14 +210,14 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn past_search(&self, query: Json<Query>, mark: f64) -> Result<PastSearch> {
-        Ok(PastSearch(Arc::new(Mutex::new(history::PastSearch::new(query.parse()?, mark as u64)))))
+    pub fn past_search(&self, query: Json<Query>, mark: f64, timeout: f64) -> Result<PastSearch> {
+        Ok(PastSearch(Arc::new(Mutex::new(history::PastSearch::new(query.parse()?, mark as u64, millis(timeout))))))
     }
 
     #[napi(catch_unwind)]
     pub fn search_past(&self, ticket: Ticket<Json<Verdict>>, search: &PastSearch) -> Result<()> {
         let (past, search) = (self.core.output().past()?, search.0.clone());
-        self.host.run(ticket, in_background(move || Ok(Json::of(&search.lock().search(&past)))))
+        self.host.run(ticket, in_background(move || Ok(Json::of(&search.lock().search(&past)?))))
     }
 }
 

@@ -33,8 +33,8 @@ impl TextClick {
     pub(super) fn on(&self, frame: &Frame) -> Result<Option<(Rect, Vec<Stroke>)>> {
         let found = match self.index {
             None => self.query.only(frame)?,
-            Some(index @ 0..) => self.query.find(frame, index as usize + 1).into_iter().nth(index as usize),
-            Some(index) => self.query.find(frame, usize::MAX).into_iter().nth_back(index.unsigned_abs() - 1),
+            Some(index @ 0..) => self.query.find(frame, index as usize + 1)?.into_iter().nth(index as usize),
+            Some(index) => self.query.find(frame, usize::MAX)?.into_iter().nth_back(index.unsigned_abs() - 1),
         };
         let Some((x, y)) = found.map(|found| found.target) else { return Ok(None) };
         let off_screen = |_| {

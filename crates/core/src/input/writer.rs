@@ -196,13 +196,13 @@ impl<'a> Writer<'a> {
 
     async fn repeat_until(&mut self, stroke: &Stroke, query: &Query) -> Result<()> {
         let (Parts { output, changes, .. }, limit) = (self.parts, self.timeout);
-        let shows = || output.frame().is_ok_and(|frame| query.is_in(&frame));
+        let shows = || output.frame().map_or(Ok(false), |frame| query.is_in(&frame));
         let repeat = async {
             loop {
                 self.wait_until_due(stroke, Need::Reader).await;
                 // A paint may still be on its way, and one key too many would pass the item.
                 let patience = Instant::now() + MENU_PATIENCE;
-                while !shows() {
+                while !shows()? {
                     let last_event = output.rhythm().last_event();
                     let rested = self.head.pacer.last.and_then(|last| last.read);
                     let quiet = last_event.max(rested).map_or(patience, |last| (last + MENU_QUIET).min(patience));
@@ -212,7 +212,7 @@ impl<'a> Writer<'a> {
                     let _ = tokio::time::timeout_at(quiet.into(), changes.next()).await;
                 }
                 self.pace(Need::Rest).await;
-                if shows() {
+                if shows()? {
                     return Ok(());
                 }
                 self.write_stroke(stroke, true).await?;

@@ -10,10 +10,10 @@ use ts_rs::TS;
 use super::buffer::Buffer;
 use super::hold::Hold;
 use super::holds::TAP_SLACK;
-use super::scan::{Found, Haystack, Pattern};
+use super::scan::{Found, Haystack, Pattern, Scan};
 use super::view::{DroppedText, SharedView, View};
 use crate::journal::{EventKind, Journal};
-use crate::pattern::Captures;
+use crate::pattern::{Budget, Captures, GaveUp};
 use crate::secrets::{CONTEXT, SecretStore};
 
 /// A longer `after` is copied only if it is read, or taking a large buffer line by line would be quadratic.
@@ -49,6 +49,8 @@ pub enum Finding {
     Nothing,
     /// `take` gives the match.
     Found,
+    /// An expression needs more time. The next look goes on with it.
+    Unfinished,
     /// JavaScript must try its functions on these first. The last may start where the pattern `rival` matches.
     Lines {
         lines: Vec<String>,
@@ -93,6 +95,11 @@ pub struct Expectation {
     offered: u64,
     /// Where the buffer began when they did. A new beginning can make a new match.
     origin: u64,
+    /// How far each pattern has come in the text that ended at `cleared_end`; see `Scan`.
+    cleared: Vec<usize>,
+    cleared_end: u64,
+    /// An expression cannot get past a place in the buffer, and more output will not change that.
+    stuck: Option<GaveUp>,
     found: Option<Found>,
     lines: Vec<(Range<usize>, usize)>,
 }
@@ -115,6 +122,9 @@ impl Expectation {
             buffer,
             journal,
             secrets,
+            cleared: vec![0; options.patterns.len()],
+            cleared_end: 0,
+            stuck: None,
             options,
             view,
             hold,
@@ -126,17 +136,23 @@ impl Expectation {
         }
     }
 
-    /// Without `fresh`, it goes on with the text that it already has.
-    pub fn look(&mut self, fresh: bool) -> Finding {
+    /// Without `fresh`, it goes on with the text that it already has. Without `may_resume`, it is never `Unfinished`.
+    pub fn look(&mut self, fresh: bool, may_resume: bool) -> Result<Finding, GaveUp> {
+        let mut starts_over = false;
         if self.options.since.is_none() {
             let current = self.buffer.view(Some(self.options.raw));
             if !Arc::ptr_eq(&current, &self.view) {
                 (self.view, self.searched, self.offered) = (current, 0, 0);
+                starts_over = true;
             }
         }
         let mut view = self.view.lock();
-        if view.consumed != self.origin {
-            self.searched = 0;
+        if starts_over || view.consumed != self.origin {
+            (self.searched, self.stuck) = (0, None);
+            self.cleared.fill(0);
+        }
+        if let Some(gave_up) = &self.stuck {
+            return Err(gave_up.clone());
         }
         if fresh {
             let unsearched = (view.end() - self.searched.min(view.end())) as usize;
@@ -145,7 +161,11 @@ impl Expectation {
             self.buffer.bring_up_to_date(&mut view);
             self.hold.advance(view.offset);
         }
-        self.origin = view.consumed;
+        // More text can complete a match that starts earlier.
+        if (self.origin, self.cleared_end) != (view.consumed, view.end()) {
+            self.cleared.fill(0);
+        }
+        (self.origin, self.cleared_end) = (view.consumed, view.end());
 
         let index = |position: u64| position.saturating_sub(view.consumed) as usize;
         let haystack = Haystack {
@@ -161,7 +181,13 @@ impl Expectation {
             haystack.lines(index(self.offered)).filter(|(_, end)| *end > index(self.offered)).take(batch).collect();
         // A match beyond these lines has to wait until they have been judged.
         let reach = self.lines.last().map_or(haystack.text.len(), |(line, _)| line.start);
-        self.found = haystack.earliest(&self.options.patterns, reach);
+        let cleared_before = self.cleared.clone();
+        let mut scan = Scan { haystack, cleared: &mut self.cleared, budget: Budget::for_call() };
+        self.found = match scan.earliest(&self.options.patterns, reach) {
+            Ok(found) => found,
+            Err(_) if may_resume && self.cleared != cleared_before => return Ok(Finding::Unfinished),
+            Err(gave_up) => return Err(self.stuck.insert(gave_up).clone()),
+        };
         let rival = self.found.as_ref().map(|found| (found.range.start, found.index));
         match rival {
             Some((start, _)) => self.lines.retain(|(line, _)| line.start <= start),
@@ -170,15 +196,15 @@ impl Expectation {
         if let Some((last, end)) = self.lines.last() {
             self.offered = view.consumed + *end as u64;
             let lines = self.lines.iter().map(|(line, _)| haystack.text[line.clone()].to_owned()).collect();
-            return Finding::Lines {
+            return Ok(Finding::Lines {
                 lines,
                 rival: rival.filter(|(start, _)| *start == last.start).map(|(_, index)| index),
-            };
+            });
         }
         if self.found.is_none() && view.eof {
             self.found = self.at_end(&view, |pattern| matches!(pattern, Pattern::Eof));
         }
-        if self.found.is_some() { Finding::Found } else { Finding::Nothing }
+        Ok(if self.found.is_some() { Finding::Found } else { Finding::Nothing })
     }
 
     /// Makes line `line` of the last batch the match of the function at `index`.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::pattern::{Captures, Hit, Needle, Regex};
+use crate::pattern::{Budget, Captures, GaveUp, Hit, Needle, Regex};
 
 /// The first stretch to be searched. An early match then costs little, however much text follows it.
 const FIRST_REACH: usize = 1024;
@@ -44,69 +44,125 @@ pub(super) struct Haystack<'a> {
     pub eof: bool,
 }
 
-impl Haystack<'_> {
+/// A search of one haystack, which can be taken up again where it gave up.
+pub(super) struct Scan<'a> {
+    pub haystack: Haystack<'a>,
+    /// For each pattern, an offset before which it is known to start no match.
+    pub cleared: &'a mut [usize],
+    pub budget: Budget,
+}
+
+impl Scan<'_> {
     /// The earliest match that starts by `limit`.
-    pub fn earliest(&self, patterns: &[Pattern], limit: usize) -> Option<Found> {
-        let (mut searched, mut reach) = (self.searched.min(limit), FIRST_REACH);
+    pub fn earliest(&mut self, patterns: &[Pattern], limit: usize) -> Result<Option<Found>, GaveUp> {
+        let (mut searched, mut reach) = (self.haystack.searched.min(limit), FIRST_REACH);
         loop {
-            let horizon = self.text.ceil_char_boundary(searched + reach).min(limit);
-            let stretch = Self { searched, ..*self };
-            let candidates =
-                patterns.iter().enumerate().filter_map(|(index, pattern)| stretch.find(index, pattern, horizon));
-            let found = candidates.min_by_key(|found| found.range.start);
-            if found.is_some() || horizon == limit {
-                return found;
+            let horizon = self.haystack.text.ceil_char_boundary(searched + reach).min(limit);
+            let mut earliest: Option<Found> = None;
+            for (index, pattern) in patterns.iter().enumerate() {
+                let last_start = earliest.as_ref().map_or(horizon, |found| found.range.start);
+                if let Some(found) = self.find(index, pattern, searched, last_start)?
+                    && found.range.start <= last_start
+                    && earliest.as_ref().is_none_or(|rival| found.range.start < rival.range.start)
+                {
+                    earliest = Some(found);
+                }
+            }
+            if earliest.is_some() || horizon == limit {
+                return Ok(earliest);
             }
             (searched, reach) = (horizon, reach.saturating_mul(8));
         }
     }
 
-    /// The first match of `pattern`, if it starts by `horizon`.
-    fn find(&self, index: usize, pattern: &Pattern, horizon: usize) -> Option<Found> {
-        let text = self.text;
+    /// The first match of `pattern` that is not wholly before `searched`. It need not look past a start at `horizon`.
+    fn find(
+        &mut self,
+        index: usize,
+        pattern: &Pattern,
+        searched: usize,
+        horizon: usize,
+    ) -> Result<Option<Found>, GaveUp> {
+        let text = self.haystack.text;
         let plain = |range: Range<usize>| Found { index, consumed: range.end, range, captures: Captures::default() };
-        let found = match pattern {
+        Ok(match pattern {
             Pattern::Text(literal) => {
-                let from = self.searched.saturating_sub(literal.len());
-                let start = from
-                    + memchr::memmem::find(
-                        &text.as_bytes()[from..text.len().min(horizon + literal.len())],
-                        literal.as_bytes(),
-                    )?;
-                plain(start..start + literal.len())
+                let end = text.len().min(horizon + literal.len());
+                let from = searched.saturating_sub(literal.len()).min(end);
+                let found = memchr::memmem::find(&text.as_bytes()[from..end], literal.as_bytes());
+                found.map(|start| plain(from + start..from + start + literal.len()))
             }
             Pattern::Regex(regex) => {
-                let hit = self.find_regex(regex, horizon)?;
-                Found { captures: hit.captures(text), ..plain(hit.range) }
+                let hit = self.find_regex(index, regex, searched, horizon);
+                let hit = hit.inspect_err(|gave_up| self.cleared[index] = gave_up.reached)?;
+                hit.map(|hit| Found { captures: hit.captures(text), ..plain(hit.range) })
             }
-            Pattern::Line(needle) => self.lines(self.searched).take_while(|(line, _)| line.start <= horizon).find_map(
-                |(line, consumed)| {
-                    let captures = match needle {
-                        Needle::Text(exact) => (*exact == text[line.clone()]).then(Captures::default),
-                        Needle::Regex(regex) => {
-                            regex.find(&text[line.clone()], 0).map(|hit| hit.captures(&text[line.clone()]))
-                        }
-                    };
-                    Some(Found { index, captures: captures?, range: line, consumed })
-                },
-            )?,
+            Pattern::Line(needle) => self.find_line(index, needle, searched, horizon)?,
             Pattern::ShellPrompt if PROMPT_ENDINGS.iter().any(|ending| text.ends_with(ending)) => {
-                plain(memchr::memrchr2(b'\n', b'\r', text.as_bytes()).map_or(0, |newline| newline + 1)..text.len())
+                let start = memchr::memrchr2(b'\n', b'\r', text.as_bytes()).map_or(0, |newline| newline + 1);
+                Some(plain(start..text.len()))
             }
-            _ => return None,
+            _ => None,
+        })
+    }
+
+    fn find_regex(
+        &mut self,
+        index: usize,
+        regex: &Regex,
+        searched: usize,
+        horizon: usize,
+    ) -> Result<Option<Hit>, GaveUp> {
+        let Haystack { text, window, truncated, .. } = self.haystack;
+        if self.cleared[index] > horizon {
+            return Ok(None);
+        }
+        let first_start = text.ceil_char_boundary(usize::from(truncated));
+        let from = back(text, searched, window).max(first_start).max(self.cleared[index]);
+        let edge =
+            text.ceil_char_boundary(horizon.saturating_add(window.saturating_mul(4)).saturating_add(1)).max(from);
+        let Some(hit) = regex.find_starting_in(&text[..edge], from..=horizon, &mut self.budget)? else {
+            self.cleared[index] = horizon;
+            return Ok(None);
         };
-        (found.range.start <= horizon).then_some(found)
-    }
-
-    fn find_regex(&self, regex: &Regex, horizon: usize) -> Option<Hit> {
-        let text = self.text;
-        let from = back(text, self.searched, self.window).max(text.ceil_char_boundary(usize::from(self.truncated)));
-        let edge = text.ceil_char_boundary(horizon.saturating_add(self.window.saturating_mul(4)) + 1);
-        let hit = regex.find(&text[..edge], from).filter(|hit| hit.range.start <= horizon)?;
+        if edge == text.len() {
+            return Ok(Some(hit));
+        }
         // The edge is no real end, so the match is tried again on the whole text.
-        if edge < text.len() { regex.find(text, hit.range.start) } else { Some(hit) }
+        match regex.find_starting_in(text, hit.range.start..=horizon, &mut self.budget) {
+            // All that text is too much for it, and the window has a match that does not touch the edge.
+            Err(_) if regex.is_linear() && hit.range.end < edge => Ok(Some(hit)),
+            result => result,
+        }
     }
 
+    fn find_line(
+        &mut self,
+        index: usize,
+        needle: &Needle,
+        searched: usize,
+        horizon: usize,
+    ) -> Result<Option<Found>, GaveUp> {
+        let haystack = self.haystack;
+        for (range, consumed) in haystack.lines(searched.max(self.cleared[index])) {
+            if range.start > horizon {
+                break;
+            }
+            self.cleared[index] = range.start;
+            let line = &haystack.text[range.clone()];
+            let captures = match needle {
+                Needle::Text(exact) => (exact == line).then(Captures::default),
+                Needle::Regex(regex) => regex.find(line, &mut self.budget)?.map(|hit| hit.captures(line)),
+            };
+            if let Some(captures) = captures {
+                return Ok(Some(Found { index, captures, range, consumed }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Haystack<'_> {
     /// The finished lines from the one that holds `from`, each with where the next begins. A carriage return
     /// starts a line afresh, as it does on a screen.
     pub fn lines(&self, from: usize) -> impl Iterator<Item = (Range<usize>, usize)> {

@@ -1,137 +1,141 @@
-//! A linear-time automaton that matches wherever a JavaScript expression could.
+//! An automaton that finds where a match could start, many times faster than the matcher.
 //!
-//! Backtracking takes quadratic time to learn that `/[^]*done/` is not in a long text. The automaton may
-//! match too much, because the real expression has the last word, but never too little.
+//! It may match too much, because the matcher has the last word, but never too little.
 
-use std::fmt::Write;
+use memchr::memmem::Finder;
+use parking_lot::Mutex;
+use regex_automata::hybrid::dfa::DFA;
+use regex_automata::hybrid::regex::{Cache, Regex};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::{Input, MatchKind};
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, Hir, HirKind, Look, Repetition};
 
-use regex_automata::meta::Regex;
+use super::case::Folding;
+use super::reading::{FIRST_STAND_IN, Reading};
+use super::set;
+use super::tree::{Assertion, Node, Tree};
 
-const NON_ASCII: &str = r"\x{80}-\x{10FFFF}";
+/// These keep the automaton small. More rounds count as any number, and more ranges as all that is not ASCII.
+const MAX_ROUNDS: u32 = 64;
+const MAX_RANGES: usize = 32;
+const MAX_NFA_BYTES: usize = 2 * 1024 * 1024;
+const MAX_STATE_BYTES: usize = 2 * 1024 * 1024;
 
-/// `None` if the expression uses something that an automaton cannot cover, such as a back-reference.
-pub fn build(source: &str, flags: &str) -> Option<Regex> {
-    if flags.contains('v') {
-        return None;
+pub struct Prefilter {
+    /// Text that every match has in it, or just after it.
+    pub required: Option<Finder<'static>>,
+    /// `None` if the expression is too large.
+    pub automaton: Option<Automaton>,
+}
+
+pub struct Automaton {
+    regex: Regex,
+    states: Mutex<Cache>,
+}
+
+pub struct Candidate {
+    /// No match starts before this. It may be inside a character.
+    pub start: Option<usize>,
+    /// How many bytes were read to learn that.
+    pub cost: usize,
+}
+
+impl Prefilter {
+    pub fn new(tree: &Tree) -> Self {
+        let widened = widen_last(&tree.root, tree.reading);
+        let required = longest_literal(&widened).map(|literal| Finder::new(literal).into_owned());
+        Self { required, automaton: Automaton::new(&widened) }
     }
-    let mut widened = String::new();
-    let (mut rest, mut groups) = (source, Vec::new());
-    while let Some(first) = rest.chars().next() {
-        let (length, piece) = match first {
-            '(' => {
-                let opening = &rest[..group_opening(rest)?];
-                groups.push((opening, widened.len()));
-                (opening.len(), "(?:".into())
-            }
-            ')' => {
-                let (opening, start) = groups.pop()?;
-                // A lookahead at the very end is text that must follow. Any other lookaround is let go.
-                let is_text = !opening.ends_with(['=', '!']) || (opening == "(?=" && rest.len() == 1);
-                if !is_text {
-                    widened.truncate(start + "(?:".len());
-                }
-                (1, ")".into())
-            }
-            '|' | '*' | '+' | '?' => (1, first.into()),
-            '{' => repetition(rest).map(|count| (count.len(), count.into()))?,
-            '^' | '$' if !flags.contains('m') => (1, first.into()),
-            '^' | '$' => (1, "(?:)".into()),
-            '\\' if rest[1..].starts_with(['b', 'B']) => (2, "(?:)".into()),
-            _ => {
-                let length = atom_length(rest, flags.contains('u'))?;
-                (length, widen(&rest[..length], flags)?)
-            }
+}
+
+impl Automaton {
+    fn new(widened: &Hir) -> Option<Self> {
+        let build = |reverse: bool, config: regex_automata::hybrid::dfa::Config| {
+            let nfa_config = thompson::Config::new()
+                .utf8(false)
+                .reverse(reverse)
+                .which_captures(WhichCaptures::None)
+                .nfa_size_limit(Some(MAX_NFA_BYTES));
+            let nfa = thompson::Compiler::new().configure(nfa_config).build_from_hir(widened).ok()?;
+            // One that keeps making new states is slower than the matcher, so it stops when its memory is full.
+            let config = config.cache_capacity(MAX_STATE_BYTES).minimum_cache_clear_count(Some(0));
+            DFA::builder().configure(config).build_from_nfa(nfa).ok()
         };
-        widened += &piece;
-        rest = &rest[length..];
+        let prefixes = regex_automata::util::prefilter::Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, widened);
+        let forward = build(false, DFA::config().prefilter(prefixes.filter(|prefixes| prefixes.is_fast())))?;
+        let backward = build(true, DFA::config().match_kind(MatchKind::All))?;
+        let regex = Regex::builder().build_from_dfas(forward, backward);
+        Some(Self { states: Mutex::new(regex.create_cache()), regex })
     }
-    Regex::new(&widened).ok()
-}
 
-fn group_opening(source: &str) -> Option<usize> {
-    match source.as_bytes() {
-        [_, b'?', b':' | b'=' | b'!', ..] => Some(3),
-        [_, b'?', b'<', b'=' | b'!', ..] => Some(4),
-        [_, b'?', b'<', ..] => Some(source.find('>')? + 1),
-        [_, b'?', ..] => None,
-        _ => Some(1),
+    /// `None` if its memory filled up.
+    pub fn candidate(&self, text: &str, from: usize) -> Option<Candidate> {
+        let mut states = self.states.lock();
+        let read_before = states.as_parts().0.search_total_len();
+        let Ok(found) = self.regex.try_search(&mut states, &Input::new(text).range(from..)) else {
+            states.reset(&self.regex);
+            return None;
+        };
+        let cost = states.as_parts().0.search_total_len().saturating_sub(read_before);
+        Some(Candidate { start: found.map(|found| found.start()), cost })
     }
 }
 
-fn repetition(source: &str) -> Option<&str> {
-    let count = &source[..=source.find('}')?];
-    let bounds = &count[1..count.len() - 1];
-    let is_number = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_digit());
-    let (least, most) = bounds.split_once(',').unwrap_or((bounds, ""));
-    (!least.is_empty() && is_number(least) && is_number(most)).then_some(count)
-}
-
-/// The length of what matches one character: a literal, an escape or a class.
-fn atom_length(source: &str, unicode: bool) -> Option<usize> {
-    match source.as_bytes() {
-        [b'\\', b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => Some(4),
-        [b'\\', b'u' | b'p' | b'P', b'{', ..] if unicode => Some(source.find('}')? + 1),
-        [b'\\', b'u', ..] => u16::from_str_radix(source.get(2..6)?, 16).is_ok_and(|unit| unit < 0xd800).then_some(6),
-        [b'\\', escaped, ..] => (escaped.is_ascii_punctuation() || b"dDwWsStnrfv ".contains(escaped)).then_some(2),
-        [b'[', inside @ ..] => {
-            let mut index = 0;
-            while *inside.get(index)? != b']' {
-                index += if inside[index] == b'\\' { 2 } else { 1 };
-            }
-            Some(index + 2)
+/// Like `widen`, for a node that nothing follows. There, a lookahead is simply more text.
+fn widen_last(node: &Node, reading: Reading) -> Hir {
+    match node {
+        Node::Lookaround { behind: false, negated: false, body } => widen(body, reading),
+        Node::Sequence(items) => {
+            let Some((last, others)) = items.split_last() else { return Hir::empty() };
+            Hir::concat(others.iter().map(|item| widen(item, reading)).chain([widen_last(last, reading)]).collect())
         }
-        _ => source.chars().next().map(char::len_utf8),
+        _ => widen(node, reading),
     }
 }
 
-/// Asks the real engine which ASCII characters `atom` matches, and assumes that it matches all others.
-fn widen(atom: &str, flags: &str) -> Option<String> {
-    if let Some(literal) = atom.parse::<char>().ok().filter(|&literal| literal != '.' && !flags.contains('i')) {
-        return Some(format!(r"\x{{{:x}}}", u32::from(literal)));
+fn widen(node: &Node, reading: Reading) -> Hir {
+    let widen_all = |nodes: &[Node]| nodes.iter().map(|node| widen(node, reading)).collect();
+    // Only the start matters, so the automaton may stop at the first end that it comes to.
+    let repeat = |body, min, max| Hir::repetition(Repetition { min, max, greedy: false, sub: Box::new(body) });
+    match node {
+        Node::Character(set) => widen_class(&set.class, reading),
+        Node::Sequence(items) => Hir::concat(widen_all(items)),
+        Node::Choice(alternatives) => Hir::alternation(widen_all(alternatives)),
+        Node::Capture { body, .. } => widen(body, reading),
+        Node::Repeat(it) => {
+            repeat(widen(&it.body, reading), it.least.min(MAX_ROUNDS), it.most.filter(|&most| most <= MAX_ROUNDS))
+        }
+        Node::Assertion(Assertion::TextStart) => Hir::look(Look::Start),
+        Node::Assertion(Assertion::TextEnd) => Hir::look(Look::End),
+        Node::Assertion(Assertion::WordBoundary { negated, folding }) if *folding != Folding::Unicode => {
+            Hir::look(if *negated { Look::WordAsciiNegate } else { Look::WordAscii })
+        }
+        Node::Assertion(_) | Node::Lookaround { .. } => Hir::empty(),
+        Node::BackReference(_) => repeat(bytes(0x00, 0xff), 0, None),
     }
-    let exact = regress::Regex::with_flags(atom, flags).ok()?;
-    let ascii: String = ('\0'..='\x7f').collect();
-    let mut class = String::from("[");
-    for found in exact.find_iter(&ascii) {
-        write!(class, r"\x{:02x}", found.start()).ok()?;
-    }
-    Some(class + if atom == r"\d" { "" } else { NON_ASCII } + "]")
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::build;
-
-    const PIECES: &[&str] = &[
-        "a", "b", "K", "é", "日", ".", r"\d", r"\w", r"\W", r"\s", r"\b", r"\B", r"\n", r"\.", r"\x61", "[ab]", "[^a]",
-        "[^]", "[]", r"[\]a]", "[[]", "^", "$", "|", "*", "+", "?", "*?", "{2}", "{1,}", "{,2}", "{", "}", "]", "(",
-        "(?:", "(?<n>", "(?=", "(?!", "(?<=", r"\u00e9", r"\p{L}", r"\u{61}", "(?<!", ")", r"\1", "-",
-    ];
-
-    proptest! {
-        #![proptest_config(crate::seeded(20_000))]
-
-        #[test]
-        fn never_skips_a_real_match(
-            pieces in prop::collection::vec(prop::sample::select(PIECES), 1..7),
-            flags in prop::sample::select(&["", "i", "m", "s", "u", "iu", "ms"][..]),
-            text in "[abkK1 .\\]\\[{}\n\ré日\u{212A}\u{2028}-]{0,12}",
-        ) {
-            let source = pieces.concat();
-            if let Ok(exact) = regress::Regex::with_flags(&source, flags)
-                && let (Some(real), Some(prefilter)) = (exact.find(&text), build(&source, flags))
-            {
-                prop_assert!(prefilter.find(&text).is_some_and(|found| found.start() <= real.start()), "/{source}/{flags}");
-            }
-        }
+fn widen_class(class: &ClassUnicode, reading: Reading) -> Hir {
+    let mut widened = class.clone();
+    if class.ranges().len() > MAX_RANGES {
+        widened.union(&set::of_ranges(&[('\u{80}', char::MAX)]));
     }
+    let whole = Hir::class(Class::Unicode(widened));
+    if reading == Reading::CodeUnits && class.iter().any(|range| range.end() >= FIRST_STAND_IN) {
+        let half = Hir::concat(vec![bytes(0x80, 0xff), bytes(0x80, 0xff)]);
+        return Hir::alternation(vec![whole, half]);
+    }
+    whole
+}
 
-    #[test]
-    fn covers_the_expressions_that_backtrack_badly() {
-        for source in [r"[\s\S]*done", r"(a+)+b", r"(?<n>\d{1,3}) items$", r"^.*\$ $", r"([^]*?)(?=\u276f)"] {
-            assert!(build(source, "i").is_some(), "{source}");
-        }
+fn bytes(first: u8, last: u8) -> Hir {
+    Hir::class(Class::Bytes(ClassBytes::new([ClassBytesRange::new(first, last)])))
+}
+
+fn longest_literal(widened: &Hir) -> Option<&[u8]> {
+    match widened.kind() {
+        HirKind::Literal(literal) => Some(&literal.0),
+        HirKind::Concat(items) => items.iter().filter_map(longest_literal).max_by_key(|literal| literal.len()),
+        _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! Past frames, made by replaying the recording, so that they never depend on how reads fell.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use glasstty_vt::{Config, Frame, MAX_ROWS};
@@ -8,13 +9,16 @@ use glasstty_vt::{Config, Frame, MAX_ROWS};
 use super::frame::same_cells;
 use super::live::Screen;
 use super::search::Query;
+use crate::pattern::{Budget, GaveUp, Needle};
 use crate::recording::{Origin, Recording};
 use crate::replay::RecordingReplay;
 
 /// How many bytes a search replays at a time. Its scrollback has room for a line from each.
 const STEP: u64 = 16 * 1024;
-/// After this long, a failure report starts no further search of the past.
-const LOOK_BACK: Duration = Duration::from_millis(20);
+/// How long a failure report may search the past.
+const LOOK_BACK: Duration = Duration::from_millis(40);
+/// A slow expression has this long even if its wait has less.
+const LEAST_PATIENCE: Duration = Duration::from_millis(100);
 /// The end of the sequence that clears the scrollback.
 const CLEAR_HISTORY: &[u8] = b"[3J";
 
@@ -27,8 +31,8 @@ struct Since {
 }
 
 impl Since {
-    fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64) -> Self {
-        let mut replay = RecordingReplay::new(origin, config);
+    fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64, deadline: Option<Instant>) -> Self {
+        let mut replay = RecordingReplay::new(origin, config).with_deadline(deadline);
         let dropped = origin.offset > mark;
         replay.advance(recording, mark.max(origin.offset), None);
         Self { stale: (mark > 0 && !dropped).then(|| replay.frame()), replay, dropped }
@@ -59,7 +63,7 @@ impl Past {
     /// The last `count` frames since `mark`, oldest first.
     pub fn frames(&self, mark: u64, count: usize) -> Vec<Frame> {
         // From the earliest origin, so that each frame has its scrollback.
-        let mut since = Since::new(&self.recording, &self.config, &self.recording.origin(0), mark);
+        let mut since = Since::new(&self.recording, &self.config, &self.recording.origin(0), mark, None);
         let mut frames = VecDeque::new();
         let keep = |frames: &mut VecDeque<Frame>, frame| {
             frames.push_back(frame);
@@ -79,11 +83,19 @@ impl Past {
         let (started, mut reach) = (Instant::now(), STEP);
         loop {
             let mark = self.recording.end().saturating_sub(reach);
-            let Verdict { shown, dropped } = PastSearch::new(query.clone(), mark).search(self);
-            if shown || (mark == 0 && !dropped) {
-                return Some(shown);
+            let mut search = PastSearch::with_deadline(query.clone(), mark, Some(started + LOOK_BACK), Budget::small);
+            search.replay(self);
+            if search.frames.shown {
+                return Some(true);
             }
-            if dropped || started.elapsed() > LOOK_BACK {
+            if search.dropped || search.frames.is_incomplete {
+                return None;
+            }
+            if mark == 0 {
+                return Some(false);
+            }
+            // The next round is four times as long, and of no use unless it comes to an end.
+            if started.elapsed() > LOOK_BACK / 4 {
                 return None;
             }
             reach *= 4;
@@ -93,12 +105,10 @@ impl Past {
 
 /// Looks for text in every frame and in every line that scrolled away, replaying each byte only once.
 pub struct PastSearch {
-    query: Query,
     mark: u64,
     since: Option<Since>,
-    /// How many lines had scrolled away at the mark, and how many have been searched.
-    scrolled: (u64, u64),
-    verdict: Verdict,
+    frames: FrameSearch,
+    dropped: bool,
 }
 
 #[derive(Clone, Copy, Default, serde::Serialize, ts_rs::TS)]
@@ -109,48 +119,105 @@ pub struct Verdict {
 }
 
 impl PastSearch {
-    pub fn new(query: Query, mark: u64) -> Self {
-        Self { query, mark, since: None, scrolled: (0, 0), verdict: Verdict::default() }
+    /// `timeout` bounds only an expression that is not linear. Any other search goes on until it has the answer.
+    pub fn new(query: Query, mark: u64, timeout: Duration) -> Self {
+        let may_be_slow = matches!(&query.needle, Needle::Regex(regex) if !regex.is_linear());
+        let deadline = may_be_slow.then(|| Instant::now() + timeout.max(LEAST_PATIENCE));
+        Self::with_deadline(query, mark, deadline, Budget::for_call)
     }
 
-    pub fn search(&mut self, past: &Past) -> Verdict {
+    fn with_deadline(query: Query, mark: u64, deadline: Option<Instant>, budget: fn() -> Budget) -> Self {
+        let frames = FrameSearch {
+            query,
+            deadline,
+            budget,
+            scrolled_at_mark: 0,
+            scrolled: 0,
+            shown: false,
+            is_incomplete: false,
+        };
+        Self { mark, since: None, frames, dropped: false }
+    }
+
+    pub fn search(&mut self, past: &Past) -> Result<Verdict, GaveUp> {
+        self.replay(past);
+        let FrameSearch { query, shown, is_incomplete, .. } = &self.frames;
+        match &query.needle {
+            Needle::Regex(regex) if *is_incomplete && !shown => Err(GaveUp::on(regex)),
+            _ => Ok(Verdict { shown: *shown, dropped: self.dropped }),
+        }
+    }
+
+    fn replay(&mut self, past: &Past) {
         let Past { recording, config, latest } = past;
-        let Self { query, mark, since, scrolled, verdict } = self;
-        verdict.shown |= query.is_in_rows(latest, query.screen_rows(latest));
-        if verdict.shown {
-            return *verdict;
+        let Self { mark, since, frames, dropped } = self;
+        frames.search_rows(latest, frames.query.screen_rows(latest));
+        if frames.shown {
+            return;
         }
         if since.as_ref().is_some_and(|since| since.replay.offset() < recording.origin(0).offset) {
             *since = None;
         }
         let since = since.get_or_insert_with(|| {
             let config = Config { scrollback: STEP as usize + usize::from(MAX_ROWS), ..config.clone() };
-            let mut since = Since::new(recording, &config, &recording.origin(*mark), *mark);
-            let at_mark = since.replay.frame().scrolled();
-            *scrolled = (at_mark, at_mark);
-            verdict.dropped |= since.dropped;
+            let mut since = Since::new(recording, &config, &recording.origin(*mark), *mark, frames.deadline);
+            frames.scrolled_at_mark = since.replay.frame().scrolled();
+            frames.scrolled = frames.scrolled_at_mark;
+            *dropped |= since.dropped;
             since
         });
-        // A match may begin in lines that were searched before, so a screenful of those is searched again.
-        let mut search = |frame: &Frame, whole: bool| {
-            let (fresh, since_mark) =
-                (frame.scrolled().saturating_sub(scrolled.1), frame.scrolled().saturating_sub(scrolled.0));
-            scrolled.1 = scrolled.1.max(frame.scrolled());
-            let lines = if fresh == 0 || query.within.is_some() {
-                0
-            } else {
-                (fresh + u64::from(frame.rows())).min(since_mark)
-            };
-            let (top, screen) = (-((lines as usize).min(frame.scrollback_len()) as isize), query.screen_rows(frame));
-            query.is_in_rows(frame, if whole { screen.start + top..screen.end } else { top..0 })
-        };
         loop {
             let end = end_of_step(recording, since.replay.offset());
-            since.advance(recording, end, |frame| verdict.shown = verdict.shown || search(&frame, true));
-            verdict.shown = verdict.shown || search(&since.replay.frame(), end == recording.end());
-            if verdict.shown || end == recording.end() {
-                return *verdict;
+            since.advance(recording, end, |frame| frames.search(&frame, true));
+            frames.search(&since.replay.frame(), end == recording.end());
+            if frames.shown || end == recording.end() || since.replay.is_late() {
+                frames.is_incomplete |= since.replay.offset() < recording.end();
+                return;
             }
+        }
+    }
+}
+
+/// Searches frames in their order, with the lines that have scrolled away in between.
+struct FrameSearch {
+    query: Query,
+    deadline: Option<Instant>,
+    /// Makes the budget for one frame.
+    budget: fn() -> Budget,
+    /// How many lines had scrolled away at the mark, and how many have been searched.
+    scrolled_at_mark: u64,
+    scrolled: u64,
+    shown: bool,
+    /// Some frame was not searched to its end, so absence proves nothing.
+    is_incomplete: bool,
+}
+
+impl FrameSearch {
+    fn search(&mut self, frame: &Frame, with_screen: bool) {
+        let fresh = frame.scrolled().saturating_sub(self.scrolled);
+        let since_mark = frame.scrolled().saturating_sub(self.scrolled_at_mark);
+        self.scrolled = self.scrolled.max(frame.scrolled());
+        // A match may begin in lines that were searched before, so a screenful of those is searched again.
+        let lines = if fresh == 0 || self.query.within.is_some() {
+            0
+        } else {
+            (fresh + u64::from(frame.rows())).min(since_mark)
+        };
+        let (top, screen) = (-((lines as usize).min(frame.scrollback_len()) as isize), self.query.screen_rows(frame));
+        self.search_rows(frame, if with_screen { screen.start + top..screen.end } else { top..0 });
+    }
+
+    fn search_rows(&mut self, frame: &Frame, rows: Range<isize>) {
+        if self.shown {
+            return;
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.is_incomplete = true;
+            return;
+        }
+        match self.query.is_in_rows(frame, rows, &mut (self.budget)()) {
+            Ok(shown) => self.shown = shown,
+            Err(_) => self.is_incomplete = true,
         }
     }
 }

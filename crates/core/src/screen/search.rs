@@ -9,8 +9,8 @@ use ts_rs::TS;
 
 use super::style::StyleFilter;
 use super::text::{Blanks, ScreenText};
-use crate::error::{Error, Kind, Result};
-use crate::pattern::{Hit, Needle};
+use crate::error::{Error, Kind};
+use crate::pattern::{Budget, GaveUp, Hit, Needle, Next};
 
 /// In cells. Rows of the scrollback have a negative `y`.
 #[derive(Clone, Copy, Default, Deserialize, Serialize, TS)]
@@ -57,19 +57,33 @@ impl From<Needle> for Query {
 }
 
 impl Query {
-    pub fn is_in(&self, frame: &Frame) -> bool {
-        self.is_in_rows(frame, self.rows(frame))
+    pub fn is_in(&self, frame: &Frame) -> Result<bool, GaveUp> {
+        self.is_in_rows(frame, self.rows(frame), &mut Budget::for_call())
     }
 
-    pub(crate) fn is_in_rows(&self, frame: &Frame, rows: Range<isize>) -> bool {
-        self.readings().iter().any(|&blanks| !self.find_in(frame, rows.clone(), blanks, 1).is_empty())
+    pub(crate) fn is_in_rows(&self, frame: &Frame, rows: Range<isize>, budget: &mut Budget) -> Result<bool, GaveUp> {
+        for &blanks in self.readings() {
+            if !self.find_in(frame, rows.clone(), blanks, 1, budget)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The first `limit` matches, in reading order.
-    pub fn find(&self, frame: &Frame, limit: usize) -> Vec<Found> {
+    pub fn find(&self, frame: &Frame, limit: usize) -> Result<Vec<Found>, GaveUp> {
+        self.find_on_budget(frame, limit, &mut Budget::for_call())
+    }
+
+    pub(crate) fn find_on_budget(
+        &self,
+        frame: &Frame,
+        limit: usize,
+        budget: &mut Budget,
+    ) -> Result<Vec<Found>, GaveUp> {
         let mut all: Vec<Found> = Vec::new();
         for &blanks in self.readings() {
-            let mut more = self.find_in(frame, self.rows(frame), blanks, limit);
+            let mut more = self.find_in(frame, self.rows(frame), blanks, limit, budget)?;
             more.retain(|found| {
                 let next =
                     all.partition_point(|earlier| earlier.end() <= found.start() && earlier.start() != found.start());
@@ -79,13 +93,13 @@ impl Query {
             all.sort_by_key(Found::start);
         }
         all.truncate(limit);
-        all
+        Ok(all)
     }
 
     /// The match, for a call that needs exactly one.
-    pub fn only(&self, frame: &Frame) -> Result<Option<Found>> {
+    pub fn only(&self, frame: &Frame) -> Result<Option<Found>, Error> {
         const LISTED: usize = 10;
-        let mut all = self.find(frame, usize::MAX);
+        let mut all = self.find(frame, usize::MAX)?;
         if all.len() <= 1 {
             return Ok(all.pop());
         }
@@ -115,12 +129,19 @@ impl Query {
         self.rows_from(frame, 0)
     }
 
-    fn rows_from(&self, frame: &Frame, top: isize) -> Range<isize> {
+    pub(crate) fn rows_from(&self, frame: &Frame, top: isize) -> Range<isize> {
         let bottom = frame.rows() as isize;
         self.within.map_or(top..bottom, |area| area.y.max(top)..area.y.saturating_add_unsigned(area.height).min(bottom))
     }
 
-    fn find_in(&self, frame: &Frame, rows: Range<isize>, blanks: Blanks, limit: usize) -> Vec<Found> {
+    fn find_in(
+        &self,
+        frame: &Frame,
+        rows: Range<isize>,
+        blanks: Blanks,
+        limit: usize,
+        budget: &mut Budget,
+    ) -> Result<Vec<Found>, GaveUp> {
         let columns = self.within.map_or(0..frame.cols(), |area| area.x..area.x.saturating_add(area.width));
         let screen = ScreenText::new(frame, rows, columns, blanks);
         let collapsed = self.normalize_whitespace.then(|| Collapsed::new(&screen.text));
@@ -131,27 +152,28 @@ impl Query {
             }
             _ => None,
         };
-        let accept = |hit: &Hit| {
-            let range = collapsed.as_ref().map_or(hit.range.clone(), |collapsed| collapsed.original(&hit.range));
-            let styled = self.style.as_ref().is_none_or(|style| has_style(&screen, range.clone(), style));
-            styled.then(|| Found::new(text, hit, screen.cells(range)))
-        };
+        let mut all = Vec::new();
         // What covers no cell has no place, so it is found once at most.
-        let mut placeless = 0;
-        let found = normal_needle.as_ref().unwrap_or(&self.needle).find_all(text, accept).filter(|found| {
-            placeless += usize::from(found.cells.is_empty());
-            !found.cells.is_empty() || (placeless == 1 && blanks == Blanks::None)
-        });
-        found.take(limit).collect()
+        let mut takes_placeless = blanks == Blanks::None;
+        normal_needle.as_ref().unwrap_or(&self.needle).each_match(text, budget, |hit| {
+            let range = collapsed.as_ref().map_or(hit.range.clone(), |collapsed| collapsed.original(&hit.range));
+            if self.style.as_ref().is_some_and(|style| !has_style(&screen, range.clone(), style)) {
+                return Next::Inside;
+            }
+            let cells = screen.cells(range);
+            if !cells.is_empty() || std::mem::take(&mut takes_placeless) {
+                all.push(Found::new(text, hit, cells));
+            }
+            if all.len() < limit { Next::After } else { Next::Nowhere }
+        })?;
+        Ok(all)
     }
 }
 
 /// The blanks between words do not count, since programs often leave them unstyled.
 fn has_style(screen: &ScreenText, range: Range<usize>, style: &StyleFilter) -> bool {
-    let only_blanks = screen.text.as_bytes()[range.clone()].trim_ascii().is_empty();
-    let mut all = true;
-    screen.each_glyph(range, |_, glyph| all &= (glyph.text() == " " && !only_blanks) || style.accepts(glyph.style));
-    all
+    let only_blanks = screen.text.as_bytes()[range.clone()].trim_ascii_start().is_empty();
+    screen.every_glyph(range, |_, glyph| (glyph.text() == " " && !only_blanks) || style.accepts(glyph.style))
 }
 
 impl Found {

@@ -69,8 +69,9 @@ impl<'a> ScreenText<'a> {
         }
     }
 
-    /// Calls `visit` with the row and the glyph of each cell that `range` of the text touches.
-    pub fn each_glyph(&self, range: Range<usize>, mut visit: impl FnMut(isize, &Glyph<'a>)) {
+    /// Calls `visit` with the row and the glyph of each cell that `range` of the text touches, while it returns
+    /// true. Says whether it always did.
+    pub fn every_glyph(&self, range: Range<usize>, mut visit: impl FnMut(isize, &Glyph<'a>) -> bool) -> bool {
         let first = self.rows.partition_point(|row| row.end <= range.start);
         for (index, row) in self.rows.iter().enumerate().skip(first).take_while(|(_, row)| row.start < range.end) {
             let y = self.first_row + index as isize;
@@ -87,22 +88,24 @@ impl<'a> ScreenText<'a> {
                 ));
             }
             let from = glyphs.partition_point(|(start, glyph)| start + glyph.text().len() <= range.start);
-            glyphs[from..]
-                .iter()
-                .take_while(|(start, _)| *start < range.end.min(row.end))
-                .for_each(|(_, glyph)| visit(y, glyph));
+            let mut touched = glyphs[from..].iter().take_while(|(start, _)| *start < range.end.min(row.end));
+            if !touched.all(|(_, glyph)| visit(y, glyph)) {
+                return false;
+            }
         }
+        true
     }
 
     /// The cells of `range`, a run for each row.
     pub fn cells(&self, range: Range<usize>) -> Vec<(isize, Range<u16>)> {
         let mut runs: Vec<(isize, Range<u16>)> = Vec::new();
-        self.each_glyph(range, |y, glyph| {
+        self.every_glyph(range, |y, glyph| {
             let end = glyph.x + u16::from(glyph.width);
             match runs.last_mut() {
                 Some((row, run)) if *row == y => run.end = end,
                 _ => runs.push((y, glyph.x..end)),
             }
+            true
         });
         runs
     }

@@ -1,5 +1,6 @@
 //! Finds secrets in text, in raw output and on frames, and takes them out.
 
+mod expression;
 mod redact;
 mod redactor;
 mod set;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use glasstty_vt::Frame;
 
+use super::expression::locate_matches;
 use super::visible::{Squeezed, is_filler};
 use crate::pattern::Needle;
 use crate::screen::{Blanks, ScreenText};
@@ -95,20 +96,8 @@ impl Secrets {
     /// Where secrets are in text without escape sequences: in order, and with overlapping ones joined.
     pub fn locate(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut found = self.locate_literals(text);
-        let mut line_start = 0;
-        for line in
-            text.split(|&byte| byte == b'\n' || byte == b'\r' || byte == 0).take_while(|_| !self.patterns.is_empty())
-        {
-            for chunk in line.utf8_chunks() {
-                let hits = self
-                    .patterns
-                    .iter()
-                    .flat_map(|pattern| pattern.find_all(chunk.valid(), |hit| Some(hit.range.clone())));
-                found
-                    .extend(hits.filter(|hit| !hit.is_empty()).map(|hit| line_start + hit.start..line_start + hit.end));
-                line_start += chunk.valid().len() + chunk.invalid().len();
-            }
-            line_start += 1;
+        for regex in &self.patterns {
+            locate_matches(regex, text, &mut found);
         }
         found.sort_by_key(|range| range.start);
         found.dedup_by(|next, kept| {

@@ -59,7 +59,7 @@ pub async fn recorded_test(session: &Session, options: TestOptions) -> Result<Re
     let frame = session.output().frame()?;
     let shows = |source: &&str| {
         let regex = (source.to_string(), String::new()).try_into();
-        regex.is_ok_and(|regex| Query::from(Needle::Regex(regex)).is_in(&frame))
+        regex.is_ok_and(|regex| Query::from(Needle::Regex(regex)).is_in(&frame).unwrap_or(false))
     };
     let masks: Vec<&str> = options.masks.iter().map(String::as_str).chain(UNSTEADY.into_iter().filter(shows)).collect();
     let patterns: Vec<_> = masks.iter().map(|source| json!({ "pattern": { "regex": [source, ""] } })).collect();
