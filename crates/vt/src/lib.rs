@@ -20,6 +20,7 @@ mod lexer;
 mod line;
 mod links;
 mod modes;
+mod motion;
 mod palette;
 mod parser;
 mod resize;
@@ -37,6 +38,7 @@ pub use emulator::{Checkpoint, Config, Emulator, MAX_COLS, MAX_ROWS, MAX_SCROLLB
 pub use frame::{Cursor, CursorShape, Frame};
 pub use input::{InputModes, Key, Modifiers, MouseAction, MouseButton, MouseEvent, MouseOutOfRange, UnknownKey};
 pub use line::{Glyph, Line, Span};
+pub use motion::{Along, Motion};
 pub use palette::Palette;
 pub use resize::Anchor;
 pub use splitter::{Piece, Splitter};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glasstty_vt::{Piece, Splitter, incomplete_tail};
 
+use super::plain::PlainText;
 use crate::recording::Recording;
 
 /// How far back to start, so that decoding from the middle of a sequence knows that it is one.
@@ -14,8 +15,7 @@ pub struct Decoder {
     /// Keep escape sequences and carriage returns.
     raw: bool,
     splitter: Splitter,
-    /// Carriage returns that are dropped if a line feed follows.
-    returns: usize,
+    plain: PlainText,
     /// The start of a character whose end has not come.
     partial: Vec<u8>,
 }
@@ -31,7 +31,8 @@ impl Decoder {
         recording
             .slices(offset.saturating_sub(RUN_UP)..offset)
             .for_each(|bytes| decoder.push(bytes, &mut String::new()));
-        Self { returns: 0, ..decoder }
+        decoder.plain.drop_returns();
+        decoder
     }
 
     pub fn push(&mut self, bytes: &[u8], text: &mut String) {
@@ -56,18 +57,19 @@ impl Decoder {
             return text.push_str(output);
         }
         text.reserve(output.len());
-        self.splitter.split(output.as_bytes(), |piece, range| {
-            if piece == Piece::Text {
-                push_without_crlf(&output[range], &mut self.returns, text);
-            }
+        self.splitter.split(output.as_bytes(), |piece, range| match piece {
+            Piece::Text => self.plain.push_text(&output[range], text),
+            Piece::Motion(motion) => self.plain.push_motion(motion, text),
+            Piece::Payload => {}
         });
+        self.plain.catch_up(text);
     }
 
     /// Gives up what was held back, at the end of the output.
     pub fn finish(&mut self, text: &mut String) {
         let partial = std::mem::take(&mut self.partial);
         self.push_characters(&String::from_utf8_lossy(&partial), text);
-        text.extend(std::iter::repeat_n('\r', std::mem::take(&mut self.returns)));
+        self.plain.finish(text);
     }
 }
 
@@ -75,21 +77,6 @@ pub fn plain_text(recording: &Recording, range: Range<u64>) -> String {
     let (mut decoder, mut text) = (Decoder::at(recording, range.start, false), String::new());
     recording.slices(range).for_each(|bytes| decoder.push(bytes, &mut text));
     text
-}
-
-fn push_without_crlf(piece: &str, returns: &mut usize, text: &mut String) {
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\r', piece.as_bytes()).chain([piece.len()]) {
-        if end > start {
-            if *returns > 0 && piece.as_bytes()[start] != b'\n' {
-                text.extend(std::iter::repeat_n('\r', *returns));
-            }
-            *returns = 0;
-            text.push_str(&piece[start..end]);
-        }
-        *returns += usize::from(end < piece.len());
-        start = end + 1;
-    }
 }
 
 #[cfg(test)]
@@ -167,7 +154,7 @@ mod tests {
         #![proptest_config(crate::seeded(4000))]
 
         #[test]
-        fn splitting_changes_nothing(bytes in output(&["a", "word"]), size in 1..8usize) {
+        fn splitting_changes_nothing(bytes in output(&["a", "word", "\x1b[3C", "\x1b[2D", "\x1b[9G", "\x1b[K", "\x1b[2;5H", "\x1b7", "\x1b8", "\x1b[999C"]), size in 1..8usize) {
             let whole = decode([&bytes[..]], false);
             prop_assert_eq!(&decode(bytes.chunks(size), false), &whole);
             prop_assert!(!whole.contains('\x1b') && !whole.contains("\r\n"));

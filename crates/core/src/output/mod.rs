@@ -5,6 +5,7 @@ pub(crate) mod decoder;
 mod expect;
 mod hold;
 mod holds;
+mod plain;
 mod reader;
 mod rhythm;
 mod scan;

@@ -49,6 +49,7 @@ impl Redactor {
         let sequence = splitter.split(&raw[..whole], |piece, range| match piece {
             Piece::Text => text.map.keep(&mut text.bytes, &raw, range),
             Piece::Payload => payloads.push(range),
+            Piece::Motion(_) => {}
         });
         let found = secrets.locate(&text.bytes);
 
