@@ -308,3 +308,10 @@ test('a write to a stream that is destroyed rejects', async () => {
   const stream = new Duplex({ read() {}, write: () => stream.destroy() });
   assert.match((await failure(openStream(stream).send('x', { timeout: Infinity }))).message, /cannot write/);
 });
+
+test('an error has the last megabyte of a large buffer, and leaves the buffer whole', async () => {
+  const text = `${'é'.repeat(2 ** 20)}end`;
+  const session = await replay(text);
+  assert.equal((await failure(session.expect('absent'))).before, text.slice(-(2 ** 19) - 1));
+  assert.equal(session.buffer(), text);
+});

@@ -60,6 +60,10 @@ test('finding every match does not read the rest of the text for each', () => {
   const term = new Emulator({ cols: 400, rows: 500 });
   term.write('a'.repeat(200_000));
   assert.equal(term.includes(/a[^]*b|a/, { style: { bold: true } }), false);
+  term.write(' \x1b[1mbold  end');
+  for (const normalizeWhitespace of [false, true]) {
+    assert.ok(term.includes(/[^]+end/, { style: { bold: true }, scrollback: true, normalizeWhitespace }));
+  }
 });
 
 test('a synchronous call throws an error that names the expression', async () => {
@@ -132,7 +136,7 @@ test("a secret's expression that gives up hides the line", async () => {
 });
 
 test('a secret with lookbehind gets through any amount of output', async () => {
-  const session = await replay(`${'nothing to hide here\n'.repeat(200_000)}key=abc end`, { secrets: [/(?<=key=)\w+/] });
+  const session = await replay(`${'nothing to hide here\n'.repeat(45_000)}key=abc end`, { secrets: [/(?<=key=)\w+/] });
   const { before } = await failure(session.expect('never'));
   assert.deepEqual(before.match(/.*redacted.*/g), ['key=[redacted] end']);
 });

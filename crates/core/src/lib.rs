@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod changes;
+mod deadline;
 pub mod delegation;
 mod drain;
 pub mod env;

@@ -1,16 +1,17 @@
 //! Plays output again on an emulator of its own. Past frames, traces and the recorder all come from this.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glasstty_vt::{Anchor, Checkpoint, Config, Emulator, Frame};
 
+use crate::deadline::Deadline;
 use crate::recording::{Origin, Recording};
 
 /// A synchronized update that has not ended by then is shown as it is.
 pub const UPDATE_LIMIT: Duration = Duration::from_secs(1);
 
 /// A replay with a deadline looks at the clock after this many bytes. Each few of them may repaint the whole screen.
-const TIMED_PORTION: usize = 128;
+const TIMED_PORTION: usize = 2048;
 
 /// Something that changed the screen.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ pub struct RecordingReplay {
     replay: Replay,
     offset: u64,
     next_resize: u64,
-    deadline: Option<Instant>,
+    deadline: Deadline,
 }
 
 impl RecordingReplay {
@@ -116,16 +117,16 @@ impl RecordingReplay {
             Some(screen) => Replay::on(screen.resume(config.scrollback)),
             None => Replay::new(config.clone()),
         };
-        Self { replay, offset: origin.offset, next_resize: origin.resize, deadline: None }
+        Self { replay, offset: origin.offset, next_resize: origin.resize, deadline: Deadline::default() }
     }
 
     /// From `deadline` on, the replay skips whatever it is asked to play.
-    pub fn with_deadline(self, deadline: Option<Instant>) -> Self {
+    pub(crate) fn with_deadline(self, deadline: Deadline) -> Self {
         Self { deadline, ..self }
     }
 
-    pub fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    pub fn is_late(&mut self) -> bool {
+        self.deadline.has_passed()
     }
 
     pub fn offset(&self) -> u64 {
@@ -161,7 +162,7 @@ impl RecordingReplay {
     }
 
     fn play_bytes(&mut self, recording: &Recording, end: u64, mut on_frame: OnFrame) {
-        let portion = if self.deadline.is_some() { TIMED_PORTION } else { usize::MAX };
+        let portion = if self.deadline.is_set() { TIMED_PORTION } else { usize::MAX };
         for bytes in recording.slices(self.offset..end).flat_map(|bytes| bytes.chunks(portion)) {
             if self.is_late() {
                 return;

@@ -18,6 +18,8 @@ use crate::secrets::{CONTEXT, SecretStore};
 
 /// A longer `after` is copied only if it is read, or taking a large buffer line by line would be quadratic.
 const EAGER_AFTER: u64 = 4096;
+/// An error has no more of the buffer than this, so that making it takes little time.
+const MAX_UNMATCHED: usize = 1024 * 1024;
 const LINE_BATCHES: Range<usize> = 8..4096;
 
 #[derive(Deserialize, TS)]
@@ -181,11 +183,13 @@ impl Expectation {
             haystack.lines(index(self.offered)).filter(|(_, end)| *end > index(self.offered)).take(batch).collect();
         // A match beyond these lines has to wait until they have been judged.
         let reach = self.lines.last().map_or(haystack.text.len(), |(line, _)| line.start);
-        let cleared_before = self.cleared.clone();
+        let progress_before: usize = self.cleared.iter().sum();
         let mut scan = Scan { haystack, cleared: &mut self.cleared, budget: Budget::for_call() };
         self.found = match scan.earliest(&self.options.patterns, reach) {
             Ok(found) => found,
-            Err(_) if may_resume && self.cleared != cleared_before => return Ok(Finding::Unfinished),
+            Err(_) if may_resume && self.cleared.iter().sum::<usize>() > progress_before => {
+                return Ok(Finding::Unfinished);
+            }
             Err(gave_up) => return Err(self.stuck.insert(gave_up).clone()),
         };
         let rival = self.found.as_ref().map(|found| (found.range.start, found.index));
@@ -269,9 +273,11 @@ impl Expectation {
         Some(Taken { found, before, after })
     }
 
-    /// What it searched in vain, redacted.
+    /// The end of what it searched in vain, redacted.
     pub fn unmatched(&self) -> String {
         let view = self.view.lock();
-        self.secrets.for_stream().redact_between([view.context_before(view.consumed), view.unconsumed(), ""])
+        let text = view.unconsumed();
+        let cut = text.ceil_char_boundary(text.len().saturating_sub(MAX_UNMATCHED));
+        self.secrets.for_stream().redact_between([view.context_before(view.consumed + cut as u64), &text[cut..], ""])
     }
 }

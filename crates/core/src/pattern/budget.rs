@@ -3,15 +3,16 @@
 //! It is counted in steps of the matcher and not in time, so that a busy machine gives the same answers.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::Regex;
+use super::compiled::Compiled;
 use crate::error::{Error, Kind};
 
 /// Some tens of milliseconds.
-const STEPS_FOR_A_CALL: i64 = 10_000_000;
-const SMALL_STEPS: i64 = STEPS_FOR_A_CALL / 10;
+const STEPS_FOR_A_CALL: i64 = 20_000_000;
+const SMALL_STEPS: i64 = STEPS_FOR_A_CALL / 20;
 /// A linear expression gets more for each byte, so only a huge one can run out.
-const LINEAR_STEPS_FOR_A_CALL: i64 = 4 * STEPS_FOR_A_CALL;
+const LINEAR_STEPS_FOR_A_CALL: i64 = 2 * STEPS_FOR_A_CALL;
 const LINEAR_STEPS_FOR_A_BYTE: i64 = 64;
 /// Several times what an everyday expression with lookaround or a back-reference needs.
 const STEPS_FOR_A_BYTE: i64 = 32;
@@ -24,7 +25,7 @@ pub struct Budget {
 /// A search ran out of its budget, so nobody knows whether there is a match.
 #[derive(Clone)]
 pub struct GaveUp {
-    pub(super) regex: Regex,
+    pub(super) regex: Arc<Compiled>,
     /// No further match starts before this offset.
     pub reached: usize,
 }
@@ -52,13 +53,6 @@ impl Budget {
         }
         self.linear = self.linear.clamp(0, LINEAR_STEPS_FOR_A_CALL) + LINEAR_STEPS_FOR_A_BYTE * length as i64;
         &mut self.linear
-    }
-}
-
-impl GaveUp {
-    /// For a caller that has stopped the search itself.
-    pub fn on(regex: &Regex) -> Self {
-        Self { regex: regex.clone(), reached: 0 }
     }
 }
 

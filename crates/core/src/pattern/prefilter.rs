@@ -24,6 +24,8 @@ const MAX_STATE_BYTES: usize = 2 * 1024 * 1024;
 pub struct Prefilter {
     /// Text that every match has in it, or just after it.
     pub required: Option<Finder<'static>>,
+    /// Whether every match starts with it.
+    pub required_comes_first: bool,
     /// `None` if the expression is too large.
     pub automaton: Option<Automaton>,
 }
@@ -43,8 +45,11 @@ pub struct Candidate {
 impl Prefilter {
     pub fn new(tree: &Tree) -> Self {
         let widened = widen_last(&tree.root, tree.reading);
-        let required = longest_literal(&widened).map(|literal| Finder::new(literal).into_owned());
-        Self { required, automaton: Automaton::new(&widened) }
+        let literal = longest_literal(&widened);
+        let first = if let HirKind::Concat(items) = widened.kind() { &items[0] } else { &widened };
+        let required_comes_first = matches!(first.kind(), HirKind::Literal(first) if Some(&*first.0) == literal);
+        let required = literal.map(|literal| Finder::new(literal).into_owned());
+        Self { required, required_comes_first, automaton: Automaton::new(&widened) }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Walks through one text: the prefilter skips to where a match could start, and the matcher tries there.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use super::budget::{Budget, GaveUp};
+use super::compiled::Compiled;
+use super::hit::Hit;
 use super::matcher::{Exhausted, Matcher};
 use super::reading::{Direction, Text};
-use super::{Hit, Regex};
 
 /// After a false alarm the matcher goes on alone for this many bytes, since the next is likely to be near.
 const UNAIDED_STRETCH: usize = 32;
@@ -13,7 +15,7 @@ const UNAIDED_STRETCH: usize = 32;
 const AUTOMATON_PASSES: usize = 3;
 
 pub struct Search<'a> {
-    regex: &'a Regex,
+    regex: &'a Arc<Compiled>,
     text: Text<'a>,
     matcher: Matcher<'a>,
     steps: &'a mut i64,
@@ -25,8 +27,8 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Nothing before `from` will be asked for.
-    pub fn new(regex: &'a Regex, text: &'a str, from: usize, budget: &'a mut Budget) -> Self {
-        let program = &regex.0.program;
+    pub fn new(regex: &'a Arc<Compiled>, text: &'a str, from: usize, budget: &'a mut Budget) -> Self {
+        let program = &regex.program;
         let length = text.len() - from;
         let steps = budget.steps(program.is_linear, length);
         let text = Text { text, reading: program.reading };
@@ -43,11 +45,11 @@ impl<'a> Search<'a> {
 
     fn try_each_start(&mut self, starts: RangeInclusive<usize>) -> Result<Option<Hit>, GaveUp> {
         let (mut start, last_start) = starts.into_inner();
-        let last_start = if self.regex.0.is_sticky { 0 } else { last_start };
+        let last_start = if self.regex.is_sticky { 0 } else { last_start };
         let mut unaided_until = start;
         while start <= last_start {
             if start >= unaided_until {
-                match self.next_candidate(start) {
+                match self.next_candidate(start, last_start) {
                     Some(candidate) if candidate <= last_start => start = candidate,
                     _ => break,
                 }
@@ -68,12 +70,13 @@ impl<'a> Search<'a> {
     }
 
     /// The first offset from `from` on that the prefilter cannot rule out.
-    fn next_candidate(&mut self, from: usize) -> Option<usize> {
-        let (prefilter, text) = (&self.regex.0.prefilter, self.text.text);
+    fn next_candidate(&mut self, from: usize, last_start: usize) -> Option<usize> {
+        let (prefilter, text) = (&self.regex.prefilter, self.text.text);
         if let Some(required) = &prefilter.required
             && self.required_at.is_none_or(|offset| offset < from)
         {
-            self.required_at = Some(from + required.find(&text.as_bytes()[from..])?);
+            let end = if prefilter.required_comes_first { last_start + required.needle().len() } else { text.len() };
+            self.required_at = Some(from + required.find(&text.as_bytes()[from..end.min(text.len())])?);
         }
         let Some(automaton) = prefilter.automaton.as_ref().filter(|_| self.automaton_credit > 0) else {
             return Some(from);
@@ -87,7 +90,7 @@ impl<'a> Search<'a> {
     }
 
     fn hit(&self, range: Range<usize>) -> Hit {
-        let group_count = self.regex.0.group_names.len();
+        let group_count = self.regex.group_names.len();
         let groups = (0..group_count).map(|group| self.matcher.group(group).map(|range| self.whole_characters(range)));
         Hit { range: self.whole_characters(range), groups: groups.collect(), regex: Some(self.regex.clone()) }
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
+use super::compiled::Compiled;
 use super::prefilter::Prefilter;
 use super::program::Program;
-use super::{Budget, Compiled, GaveUp, Needle, Next, Regex, parse};
+use super::{Budget, GaveUp, Needle, Next, Regex, parse};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -24,24 +25,22 @@ fn all_matches(regex: &Regex, text: &str, overlapping: bool) -> Result<Matches, 
     let mut all = Vec::new();
     Needle::Regex(regex.clone()).each_match(text, &mut Budget::for_call(), |hit| {
         all.push((hit.range.clone(), hit.captures(text).captures));
-        if overlapping { Next::Inside } else { Next::After }
+        if overlapping { Next::Past(hit.range.start) } else { Next::After }
     })?;
     Ok(all)
 }
 
+fn compile(source: &str, flags: &str) -> Result<Regex, String> {
+    Compiled::new(source, flags).map(|compiled| Regex(Arc::new(compiled)))
+}
+
 /// The same expression, by plain backtracking: with counters, no junctions and no prefilter.
 fn unaided(source: &str, flags: &str) -> Regex {
-    let tree = parse::parse(source, flags).unwrap();
-    let mut program = Program::with_room(&tree, 0);
-    program.junctions.fill(None);
-    Regex(Arc::new(Compiled {
-        source: source.into(),
-        flags: flags.into(),
-        is_sticky: flags.contains('y'),
-        program,
-        prefilter: Prefilter { required: None, automaton: None },
-        group_names: tree.group_names,
-    }))
+    let mut compiled = Compiled::new(source, flags).unwrap();
+    compiled.program = Program::with_room(&parse::parse(source, flags).unwrap(), 0);
+    compiled.program.junctions.fill(None);
+    compiled.prefilter = Prefilter { required: None, required_comes_first: false, automaton: None };
+    Regex(Arc::new(compiled))
 }
 
 proptest! {
@@ -55,9 +54,9 @@ proptest! {
         overlapping: bool,
     ) {
         let source = pieces.concat();
-        if let Ok(regex) = Regex::compile(&source, flags) {
+        if let Ok(regex) = compile(&source, flags) {
             let expected = all_matches(&unaided(&source, flags), &text, overlapping).unwrap();
-            prop_assert_eq!(all_matches(&regex, &text, overlapping).unwrap(), expected, "{}", regex);
+            prop_assert_eq!(all_matches(&regex, &text, overlapping).unwrap(), expected, "{}", regex.0);
         }
     }
 }
@@ -68,7 +67,7 @@ fn finding_every_match_takes_linear_steps() {
     let text = "a".repeat(100_000);
     let counts = [("a[^]*b|a", 100_000), ("(a+)+b|a", 100_000), ("(a*)*b|a{2}", 50_000), (r"^(a|aa)+\n^", 0)];
     for (source, count) in counts {
-        let regex = Regex::compile(source, "m").unwrap();
+        let regex = compile(source, "m").unwrap();
         assert_eq!(all_matches(&regex, &text, false).unwrap().len(), count, "{source}");
     }
 }
@@ -78,9 +77,9 @@ fn the_deepest_nesting_fits_a_small_stack() {
     let search = || {
         for (opening, closing) in [("(", ")?"), ("(?:b|", ")+"), ("(?=", ")"), ("[", "]")] {
             let nested = |depth| format!("{}a{}", opening.repeat(depth), closing.repeat(depth));
-            let regex = Regex::compile(&nested(256), "v").unwrap();
+            let regex = compile(&nested(256), "v").unwrap();
             assert!(regex.find("a", &mut Budget::for_call()).unwrap().is_some());
-            assert!(Regex::compile(&nested(257), "v").is_err_and(|message| message.contains("nested")));
+            assert!(compile(&nested(257), "v").is_err_and(|message| message.contains("nested")));
         }
     };
     std::thread::Builder::new().stack_size(1024 * 1024).spawn(search).unwrap().join().unwrap();

@@ -9,6 +9,7 @@ use glasstty_vt::{Config, Frame, MAX_ROWS};
 use super::frame::same_cells;
 use super::live::Screen;
 use super::search::Query;
+use crate::deadline::Deadline;
 use crate::pattern::{Budget, GaveUp, Needle};
 use crate::recording::{Origin, Recording};
 use crate::replay::RecordingReplay;
@@ -17,6 +18,8 @@ use crate::replay::RecordingReplay;
 const STEP: u64 = 16 * 1024;
 /// How long a failure report may search the past.
 const LOOK_BACK: Duration = Duration::from_millis(40);
+/// It may look at this many frames in any case, so that a short past always gives the same report.
+const LOOK_BACK_GRACE: u32 = 24;
 /// A slow expression has this long even if its wait has less.
 const LEAST_PATIENCE: Duration = Duration::from_millis(100);
 /// The end of the sequence that clears the scrollback.
@@ -31,7 +34,7 @@ struct Since {
 }
 
 impl Since {
-    fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64, deadline: Option<Instant>) -> Self {
+    fn new(recording: &Recording, config: &Config, origin: &Origin, mark: u64, deadline: Deadline) -> Self {
         let mut replay = RecordingReplay::new(origin, config).with_deadline(deadline);
         let dropped = origin.offset > mark;
         replay.advance(recording, mark.max(origin.offset), None);
@@ -63,7 +66,7 @@ impl Past {
     /// The last `count` frames since `mark`, oldest first.
     pub fn frames(&self, mark: u64, count: usize) -> Vec<Frame> {
         // From the earliest origin, so that each frame has its scrollback.
-        let mut since = Since::new(&self.recording, &self.config, &self.recording.origin(0), mark, None);
+        let mut since = Since::new(&self.recording, &self.config, &self.recording.origin(0), mark, Deadline::default());
         let mut frames = VecDeque::new();
         let keep = |frames: &mut VecDeque<Frame>, frame| {
             frames.push_back(frame);
@@ -81,9 +84,10 @@ impl Past {
     /// Looks further and further back for a moment. `None` if that does not reach the start.
     pub(crate) fn showed_lately(&self, query: &Query) -> Option<bool> {
         let (started, mut reach) = (Instant::now(), STEP);
+        let deadline = Deadline::after(LOOK_BACK, LOOK_BACK_GRACE);
         loop {
             let mark = self.recording.end().saturating_sub(reach);
-            let mut search = PastSearch::with_deadline(query.clone(), mark, Some(started + LOOK_BACK), Budget::small);
+            let mut search = PastSearch::with_deadline(query.clone(), mark, deadline, Budget::small);
             search.replay(self);
             if search.frames.shown {
                 return Some(true);
@@ -122,11 +126,11 @@ impl PastSearch {
     /// `timeout` bounds only an expression that is not linear. Any other search goes on until it has the answer.
     pub fn new(query: Query, mark: u64, timeout: Duration) -> Self {
         let may_be_slow = matches!(&query.needle, Needle::Regex(regex) if !regex.is_linear());
-        let deadline = may_be_slow.then(|| Instant::now() + timeout.max(LEAST_PATIENCE));
+        let deadline = if may_be_slow { Deadline::after(timeout.max(LEAST_PATIENCE), 0) } else { Deadline::default() };
         Self::with_deadline(query, mark, deadline, Budget::for_call)
     }
 
-    fn with_deadline(query: Query, mark: u64, deadline: Option<Instant>, budget: fn() -> Budget) -> Self {
+    fn with_deadline(query: Query, mark: u64, deadline: Deadline, budget: fn() -> Budget) -> Self {
         let frames = FrameSearch {
             query,
             deadline,
@@ -143,7 +147,7 @@ impl PastSearch {
         self.replay(past);
         let FrameSearch { query, shown, is_incomplete, .. } = &self.frames;
         match &query.needle {
-            Needle::Regex(regex) if *is_incomplete && !shown => Err(GaveUp::on(regex)),
+            Needle::Regex(regex) if *is_incomplete && !shown => Err(regex.gave_up()),
             _ => Ok(Verdict { shown: *shown, dropped: self.dropped }),
         }
     }
@@ -181,7 +185,7 @@ impl PastSearch {
 /// Searches frames in their order, with the lines that have scrolled away in between.
 struct FrameSearch {
     query: Query,
-    deadline: Option<Instant>,
+    deadline: Deadline,
     /// Makes the budget for one frame.
     budget: fn() -> Budget,
     /// How many lines had scrolled away at the mark, and how many have been searched.
@@ -211,7 +215,7 @@ impl FrameSearch {
         if self.shown {
             return;
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.has_passed() {
             self.is_incomplete = true;
             return;
         }

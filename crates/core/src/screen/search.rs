@@ -62,8 +62,8 @@ impl Query {
     }
 
     pub(crate) fn is_in_rows(&self, frame: &Frame, rows: Range<isize>, budget: &mut Budget) -> Result<bool, GaveUp> {
-        for &blanks in self.readings() {
-            if !self.find_in(frame, rows.clone(), blanks, 1, budget)?.is_empty() {
+        for (blanks, screen) in self.texts(frame, rows) {
+            if !self.find_in(&screen, blanks, 1, budget)?.is_empty() {
                 return Ok(true);
             }
         }
@@ -82,8 +82,8 @@ impl Query {
         budget: &mut Budget,
     ) -> Result<Vec<Found>, GaveUp> {
         let mut all: Vec<Found> = Vec::new();
-        for &blanks in self.readings() {
-            let mut more = self.find_in(frame, self.rows(frame), blanks, limit, budget)?;
+        for (blanks, screen) in self.texts(frame, self.rows(frame)) {
+            let mut more = self.find_in(&screen, blanks, limit, budget)?;
             more.retain(|found| {
                 let next =
                     all.partition_point(|earlier| earlier.end() <= found.start() && earlier.start() != found.start());
@@ -121,6 +121,17 @@ impl Query {
         }
     }
 
+    /// The text of each reading that differs from the one before. Each only adds blanks, so its length tells.
+    fn texts<'a>(&self, frame: &'a Frame, rows: Range<isize>) -> impl Iterator<Item = (Blanks, ScreenText<'a>)> {
+        let columns = self.within.map_or(0..frame.cols(), |area| area.x..area.x.saturating_add(area.width));
+        let mut last_length = None;
+        self.readings().iter().filter_map(move |&blanks| {
+            let screen = ScreenText::new(frame, rows.clone(), columns.clone(), blanks);
+            let length = screen.text.len();
+            (last_length.replace(length) != Some(length)).then_some((blanks, screen))
+        })
+    }
+
     fn rows(&self, frame: &Frame) -> Range<isize> {
         self.rows_from(frame, if self.scrollback { -(frame.scrollback_len() as isize) } else { 0 })
     }
@@ -136,14 +147,11 @@ impl Query {
 
     fn find_in(
         &self,
-        frame: &Frame,
-        rows: Range<isize>,
+        screen: &ScreenText,
         blanks: Blanks,
         limit: usize,
         budget: &mut Budget,
     ) -> Result<Vec<Found>, GaveUp> {
-        let columns = self.within.map_or(0..frame.cols(), |area| area.x..area.x.saturating_add(area.width));
-        let screen = ScreenText::new(frame, rows, columns, blanks);
         let collapsed = self.normalize_whitespace.then(|| Collapsed::new(&screen.text));
         let text = collapsed.as_ref().map_or(&screen.text, |collapsed| &collapsed.text);
         let normal_needle = match &self.needle {
@@ -157,8 +165,11 @@ impl Query {
         let mut takes_placeless = blanks == Blanks::None;
         normal_needle.as_ref().unwrap_or(&self.needle).each_match(text, budget, |hit| {
             let range = collapsed.as_ref().map_or(hit.range.clone(), |collapsed| collapsed.original(&hit.range));
-            if self.style.as_ref().is_some_and(|style| !has_style(&screen, range.clone(), style)) {
-                return Next::Inside;
+            if let Some(style) = &self.style
+                && !has_style(screen, range.clone(), style)
+            {
+                let offset = last_unstyled_start(screen, range, style);
+                return Next::Past(collapsed.as_ref().map_or(offset, |collapsed| collapsed.offset_of(offset)));
             }
             let cells = screen.cells(range);
             if !cells.is_empty() || std::mem::take(&mut takes_placeless) {
@@ -173,7 +184,21 @@ impl Query {
 /// The blanks between words do not count, since programs often leave them unstyled.
 fn has_style(screen: &ScreenText, range: Range<usize>, style: &StyleFilter) -> bool {
     let only_blanks = screen.text.as_bytes()[range.clone()].trim_ascii_start().is_empty();
-    screen.every_glyph(range, |_, glyph| (glyph.text() == " " && !only_blanks) || style.accepts(glyph.style))
+    screen.every_glyph(range, |_, _, glyph| (glyph.text() == " " && !only_blanks) || style.accepts(glyph.style))
+}
+
+/// The last letter of `range` before any cell with the style, or else its start. No match up to there has the style,
+/// and trying each would take quadratic time.
+fn last_unstyled_start(screen: &ScreenText, range: Range<usize>, style: &StyleFilter) -> usize {
+    let mut last = range.start;
+    screen.every_glyph(range, |_, offset, glyph| {
+        let is_styled = style.accepts(glyph.style);
+        if !is_styled && !glyph.text().starts_with(char::is_whitespace) {
+            last = last.max(offset);
+        }
+        !is_styled
+    });
+    last
 }
 
 impl Found {
@@ -218,6 +243,12 @@ impl Collapsed {
             }
         }
         Self { text, shifts }
+    }
+
+    /// Where an offset of the original is in `text`.
+    fn offset_of(&self, original: usize) -> usize {
+        let (_, shift) = self.shifts[self.shifts.partition_point(|(from, shift)| from + shift <= original) - 1];
+        original - shift
     }
 
     fn original(&self, range: &Range<usize>) -> Range<usize> {

@@ -69,9 +69,9 @@ impl<'a> ScreenText<'a> {
         }
     }
 
-    /// Calls `visit` with the row and the glyph of each cell that `range` of the text touches, while it returns
-    /// true. Says whether it always did.
-    pub fn every_glyph(&self, range: Range<usize>, mut visit: impl FnMut(isize, &Glyph<'a>) -> bool) -> bool {
+    /// Calls `visit` with the row, the offset and the glyph of each cell that `range` of the text touches, while it
+    /// returns true. Says whether it always did.
+    pub fn every_glyph(&self, range: Range<usize>, mut visit: impl FnMut(isize, usize, &Glyph<'a>) -> bool) -> bool {
         let first = self.rows.partition_point(|row| row.end <= range.start);
         for (index, row) in self.rows.iter().enumerate().skip(first).take_while(|(_, row)| row.start < range.end) {
             let y = self.first_row + index as isize;
@@ -89,7 +89,7 @@ impl<'a> ScreenText<'a> {
             }
             let from = glyphs.partition_point(|(start, glyph)| start + glyph.text().len() <= range.start);
             let mut touched = glyphs[from..].iter().take_while(|(start, _)| *start < range.end.min(row.end));
-            if !touched.all(|(_, glyph)| visit(y, glyph)) {
+            if !touched.all(|(start, glyph)| visit(y, *start, glyph)) {
                 return false;
             }
         }
@@ -99,7 +99,7 @@ impl<'a> ScreenText<'a> {
     /// The cells of `range`, a run for each row.
     pub fn cells(&self, range: Range<usize>) -> Vec<(isize, Range<u16>)> {
         let mut runs: Vec<(isize, Range<u16>)> = Vec::new();
-        self.every_glyph(range, |y, glyph| {
+        self.every_glyph(range, |y, _, glyph| {
             let end = glyph.x + u16::from(glyph.width);
             match runs.last_mut() {
                 Some((row, run)) if *row == y => run.end = end,

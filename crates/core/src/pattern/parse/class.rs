@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex_syntax::hir::ClassUnicode;
 
-use super::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::pattern::case::Folding;
 use crate::pattern::property;
 use crate::pattern::set::{self, CharSet};

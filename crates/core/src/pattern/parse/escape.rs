@@ -1,6 +1,6 @@
 //! Escapes that stand for one character.
 
-use super::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 
 const BACKSPACE: u32 = 0x08;
 
