@@ -6,7 +6,7 @@ import { root } from './each-runtime.mjs';
 
 const output = resolve(process.argv[2]);
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const { version, license, engines } = manifest;
+const { version, license, engines, repository } = manifest;
 
 function pack(description, fill) {
   const stage = join(output, description.name);
@@ -31,6 +31,7 @@ for (const platform of readdirSync(join(root, 'native'))) {
       description: `The binaries of glasstty for ${platform}`,
       license,
       engines,
+      repository,
       os: [os],
       cpu: [cpu],
       libc,

@@ -80,8 +80,7 @@ jobs:
       - if: ${{ !matrix.image }}
         run: sh -c "$TESTS"
 
-  publish:
-    if: github.ref_type == 'tag'
+  pack:
     needs: test
     runs-on: ubuntu-24.04
     steps:
@@ -91,13 +90,33 @@ jobs:
           node-version: 22
       - uses: actions/download-artifact@v4
         with:
+          pattern: '{linux,darwin}-*'
           path: native
-      - run: test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
+      - if: github.ref_type == 'tag'
+        run: test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
+      - name: Name the repository, which npm compares with the one that publishes
+        run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: npm ci --ignore-scripts && npx tsc && node scripts/pack-release.mjs release
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tarballs
+          path: release/*.tgz
+          if-no-files-found: error
+
+  # Trusted publishing: npm trades this job's identity for a token. So the job runs no code of the project's.
+  publish:
+    if: github.ref_type == 'tag'
+    needs: pack
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v4
+        with:
+          # Its npm is 11.5.1 or later, which trusted publishing needs.
+          node-version: 24
+      - uses: actions/download-artifact@v4
+        with:
+          name: tarballs
       - name: Publish the platforms, and then the package that depends on them
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#*:}:_authToken" "$NPM_TOKEN"
-          for tarball in ./release/glasstty-[a-z]*.tgz ./release/glasstty-[0-9]*.tgz; do npm publish "$tarball" --access public; done
+        run: for tarball in ./glasstty-[a-z]*.tgz ./glasstty-[0-9]*.tgz; do npm publish "$tarball" --access public; done
