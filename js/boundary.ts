@@ -125,7 +125,7 @@ export interface Run {
   session(): Session | null;
   stop(aborted: boolean): void;
   dequeued(ticket: Ticket<void>): void;
-  /** Gives the outcome, and the tails of stdout and stderr. */
+  /** Gives the outcome, and what was kept of stdout and stderr. */
   outcome(ticket: Ticket<[Json<Outcome>, Buffer | undefined | null, Buffer | undefined | null]>): void;
   /** Gives chunks, each after whether it is from stderr. */
   events(ticket: Ticket<Array<[boolean, Buffer]>>, seen: number): void;
@@ -200,7 +200,7 @@ export type Capabilities = {
   binaryPipelines: boolean;
 };
 
-export type CaptureOptions = { tailBytes: number; directory?: string };
+export type CaptureOptions = { tailBytes?: number; directory?: string };
 
 export type Cell = [string, 0 | 1 | 2, JsStyle];
 
@@ -457,6 +457,10 @@ export type Summary = {
   received: number;
   committed: number;
   truncated: boolean;
+  /**
+   * How many bytes, at the end of those that were kept, are the tail.
+   */
+  tailLength: number;
   sealed: boolean;
   mayHaveUnread: boolean;
   path: string | null;

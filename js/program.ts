@@ -2,7 +2,7 @@ import type * as api from '../index';
 import type * as native from './boundary';
 import * as check from './checks';
 import { ENGINE } from './engine';
-import { guarded } from './errors';
+import { ExitError, guarded, ours } from './errors';
 import { fromJson, toJson } from './json';
 import { addon } from './native';
 import { nativeEnv, nativeSession, type SessionSettings } from './options';
@@ -59,6 +59,7 @@ export class Program<Options extends SessionSettings> extends Session<Options> i
       const attempt = () => {
         const status = engine.native.exitStatus() ?? undefined;
         if (status !== undefined) this.onExit();
+        if (status === -1) throw ours(new ExitError('the program ended, but other code in the host took its status'));
         return status;
       };
       return engine.until(

@@ -69,6 +69,14 @@ test('processes() shows what an exited program left, and close ends it', async (
   await assertClosesAll(app, ENDLESS);
 });
 
+test('processes() has the whole command line of a process that is in the middle of exec', async () => {
+  const script = 'exec sh -c "$0" "$0"';
+  const app = await openProcess('sh', ['-c', script, script]);
+  for (let round = 0; round < 3000; round++) {
+    assert.deepEqual(app.processes(), [{ pid: app.pid, command: `sh -c ${script} ${script}` }]);
+  }
+});
+
 test('a program gets its grace, also behind a wrapper', async (t) => {
   const program = [node, fixture('fake-cli.cjs'), 'cleans-up'];
   const wrappers = {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { AbortError, ClosedError, ExitError, InputError, openProcess, openPty, TimeoutError } from 'glasstty';
-import { eventually, exists, failure, isAlive, node, sh, test } from './helpers.mjs';
+import { eventually, exists, failure, isAlive, isLinux, node, sh, test } from './helpers.mjs';
 
 const MB = 1024 * 1024;
 
@@ -22,7 +22,10 @@ test('nothing that is printed just before exit is lost', async () => {
 test('a background job that floods the terminal does not delay the exit status', async () => {
   const app = await sh('trap "" HUP; yes & exit 4');
   assert.equal(await app.waitExit(), 4);
-  assert.deepEqual([app.eof, app.state, app.processes().length], [false, 'exited', 1]);
+  assert.equal(app.state, 'exited');
+  // macOS takes the terminal away when the session's leader exits, and `yes` then fails.
+  if (isLinux) assert.deepEqual([app.eof, app.processes().length], [false, 1]);
+  else await eventually(() => app.eof && app.processes().length === 0, 'the flood has ended');
 });
 
 test('the status stays, and the program is reaped without being asked for', async () => {
@@ -106,7 +109,7 @@ test('a write that is not read settles on timeout, abort, exit and close, and sa
     [ClosedError, (app) => app.close()],
   ];
   for (const [Kind, end, timeout = Infinity] of endings) {
-    const [app, controller] = [await sh('stty raw; echo up; exec sleep 99'), new AbortController()];
+    const [app, controller] = [await sh('stty raw echo; echo up; exec sleep 99'), new AbortController()];
     await app.waitForText('up');
     const writing = failure(app.send('x'.repeat(MB), { timeout, signal: controller.signal }));
     await app.waitForText('xxx');
@@ -142,7 +145,7 @@ test('a line that line mode would cut is refused whole', async () => {
     assert.ok(error instanceof InputError && error.written === 0);
     assert.match(error.message, /line mode.* (4095|1023) bytes/);
   }
-  const limit = process.platform === 'linux' ? 4095 : 1023;
+  const limit = isLinux ? 4095 : 1023;
   await app.send('x'.repeat(limit));
   assert.ok((await failure(app.send('x'))) instanceof InputError);
   await app.press(['enter', 'ctrl+d']);

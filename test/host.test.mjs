@@ -68,6 +68,12 @@ const FAULTS = {
   processes: ['running out of processes is a clear error, and the next open works', ['prlimit', 'ps']],
   'no proc': ['pacing and close work where /proc is closed', ['namespaces'], inNamespaces],
   'pid reuse': ['a stranger that gets a reused pid is left alone', ['namespaces'], inNamespaces],
+  'ignores SIGCHLD': [
+    'a host that inherited an ignored SIGCHLD still gets every status',
+    ['bash'],
+    ['bash', '-c', 'trap "" CHLD; exec "$@"', 'bash'],
+  ],
+  'pid 1': ['a host that is pid 1 is left with no zombies', ['namespaces'], ['unshare', '-rmpf', '--mount-proc']],
   panic: ['a Rust panic becomes a JavaScript error'],
   child_process: ['it works beside child_process, and leaks no descriptor to it', ['linux']],
   garbage: ['garbage collection never ends a program'],

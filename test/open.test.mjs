@@ -63,6 +63,14 @@ test('cwd may be a path or a URL, and a relative program is found there', async 
   assert.equal(await outputOf(openPty('where', [], { cwd: pathToFileURL(t.dir), env: { PATH: '.' } })), t.dir);
 });
 
+test('sh runs a script that names no interpreter', async (t) => {
+  writeFileSync(join(t.dir, 'bare'), '# é\necho "${0##*/} [$1] $#"\n', { mode: 0o755 });
+  writeFileSync(join(t.dir, 'empty'), '', { mode: 0o755 });
+  assert.equal(await outputOf(openPty('./bare', ['a b', ''], { cwd: t.dir })), 'bare [a b] 2');
+  assert.equal(await outputOf(glasstty.openProcess('bare', [], { env: { PATH: t.dir } })), 'bare [] 0');
+  assert.equal(await outputOf(openPty(join(t.dir, 'empty'))), '');
+});
+
 test('a program that cannot start rejects, and names the path', async (t) => {
   const file = (name, text, mode) => {
     writeFileSync(join(t.dir, name), text, { mode });
@@ -77,6 +85,7 @@ test('a program that cannot start rejects, and names the path', async (t) => {
     [join(t.dir, 'folder'), {}, 'EACCES', 'folder'],
     [file('orphan', '#!/no/such/interpreter\n', 0o755), {}, 'ENOENT', 'interpreter'],
     [file('junk', '\x01\x02', 0o755), {}, 'ENOEXEC', 'junk'],
+    [file('foreign', '\x7fELF\x02\x01\x01\0\0', 0o755), {}, 'ENOEXEC', 'foreign'],
     ['sh', { cwd: join(t.dir, 'nowhere') }, 'ENOENT', `working directory ${join(t.dir, 'nowhere')}`],
     ['sh', { cwd: join(t.dir, 'plain') }, 'ENOTDIR', 'working directory'],
   ];

@@ -25,7 +25,8 @@ test('heredocs, comments and unfinished syntax never hang', async () => {
   assert.deepEqual(await run('echo hi # note'), [0, 'hi\n']);
   assert.deepEqual(await run('printf "no newline"'), [0, 'no newline']);
   assert.deepEqual(await run(''), [0, '']);
-  for (const script of ['echo "oops', 'if true; then', 'echo first\nfi']) {
+  for (const script of ['echo hi \\', 'echo hi \\\n']) assert.match(String(await run(script)), /^0,hi( \\)?\n$/);
+  for (const script of ['echo "oops', 'if true; then', 'echo first\nfi', '<<E a=(', 'a=(', '[[ ;; ]] @(']) {
     const { exitCode, stdout, stderr } = await shell.run({ script });
     assert.deepEqual([exitCode, stdout.text()], [2, '']);
     assert.match(stderr.text(), /unexpected/);
@@ -36,7 +37,10 @@ test('heredocs, comments and unfinished syntax never hang', async () => {
 
 test('no jumble of syntax upsets the next command', async ({ dir }) => {
   const { run } = await bash({ cwd: dir });
-  const tokens = [...'\'"(){}\n;\\#:', ...'if then fi case in esac do done for [[ ]] (( )) a=( && <<E E'.split(' ')];
+  const tokens = [
+    ...'\'"(){}\n;\\#:',
+    ...'if then fi case in esac do done for [[ ]] (( )) a=( && <<E E $( @('.split(' '),
+  ];
   const next = random(3);
   for (let round = 0; round < 200; round++) {
     const script = Array.from({ length: 1 + next(6) }, () => tokens[next(tokens.length)]).join(' ');
@@ -85,10 +89,39 @@ for (const script of [
   });
 }
 
-test('set -x shows only the script', async () => {
+test('$? lasts from one command to the next, of whatever kind', async () => {
   const { shell, run } = await bash();
-  await run('set -x');
-  assert.match((await shell.run({ script: 'echo hi' })).stderr.text(), /^\++ echo hi\n$/);
+  assert.deepEqual(await run('echo $? $0'), [0, '0 bash\n']);
+  await run('set -e');
+  for (const [command, status] of [
+    [() => run('(exit 7) && :'), 7],
+    [() => run(['sh', '-c', 'exit 200']), 200],
+    [() => run('if then'), 2],
+    [() => failure(shell.chdir('/no/such/place')), 1],
+    [() => failure(shell.run(['sleep', '300'], { timeout: 20 })), 143],
+    [() => run(['true']), 0],
+  ]) {
+    await command();
+    assert.deepEqual(await run('echo $?'), [0, `${status}\n`]);
+  }
+});
+
+test('set -a exports nothing of the driver', async () => {
+  const { run } = await bash();
+  await run('set -a; x=1');
+  assert.deepEqual(await run(`env | grep -e '^x=' -e __gt`), [0, 'x=1\n']);
+});
+
+test('a shell that no longer runs what it reads is broken, and does not hang', async () => {
+  const { shell } = await bash();
+  const error = await failure(shell.run({ script: 'echo last; set -n' }, { timeout: PATIENCE }));
+  assert.deepEqual([error.code, error.result.stdout.text(), shell.state], ['ERR_SHELL_BROKEN', 'last\n', 'broken']);
+  assert.match(error.message, /set -n/);
+
+  // Only some versions of Bash are left waiting for the end of this here-document.
+  const other = await openShell();
+  const outcome = await other.run({ script: `eval '<<E a=('` }, { timeout: PATIENCE }).catch((error) => error);
+  assert.ok(outcome.code === 'ERR_SHELL_BROKEN' || outcome.exitCode > 0, inspect(outcome));
 });
 
 test('set -e stops a script, and only that ends the shell', async () => {
@@ -137,9 +170,19 @@ for (const [script, state] of [
   [`trap '' INT TERM HUP; ${HANG}; touch after`, 'idle'],
   [`trap 'touch after' ERR INT TERM USR1; eval "${HANG}; touch after"; touch after`, 'idle'],
   [`builtin() { :; }; return() { :; }; ${HANG}; touch after`, 'idle'],
-  // Whether these two keep the shell depends on the version of Bash.
-  ['echo up; read line; touch after', undefined],
+  ['echo up; read line; touch after', 'idle'],
+  ['echo up; while read line || touch after; do touch after; done', 'idle'],
+  [`read -u 3 line 3< <(${HANG}); touch after`, 'idle'],
+  [`while read line; do ${HANG}; touch after; done <<<$'a\\nb'; touch after`, 'idle'],
+  [`while read line; do ${HANG}; touch after; done < <(yes); touch after`, 'idle'],
+  [`exec 3< <(sleep 300; touch after) 4> >(cat; touch after); ${HANG}; touch after`, 'idle'],
+  [`exec > >(cat) 7>&1; ${HANG}; touch after`, 'idle'],
+  [`y=$(${HANG}); touch after`, 'idle'],
+  [`f() { local y="$(${HANG})" && touch after; }; f || touch after`, 'idle'],
+  // Bash 3.2 hears no signal inside a substitution, and is killed here.
   [`touch "after$(${HANG})"`, undefined],
+  [`y=$(:); eval 'touch "after$(echo up >&7; sleep 300)"'`, undefined],
+  [`name=VTALRM; trap : $name; ${HANG}; touch after`, 'broken'],
   [`trap : vtalrm; ${HANG}; touch after`, 'broken'],
   [`for signal in {1..31}; do trap : $signal; done; ${HANG}; touch after`, 'broken'],
   [`trap 'touch after' EXIT; for signal in {1..31}; do trap '' $signal; done; ${HANG}; touch after`, 'broken'],
@@ -170,6 +213,35 @@ test('a stop at any moment keeps the shell, and spares the next command', async 
     assert.deepEqual(await run('echo a; echo b'), [0, 'a\nb\n']);
   }
   assert.deepEqual([shell.state, readdirSync(dir)], ['idle', []]);
+});
+
+test('stops inside read leave later stops safe', async () => {
+  const { shell } = await bash();
+  for (let round = 0; round < 40; round++) {
+    const script = round % 2 ? 'echo up; while :; do :; done' : 'echo up; read line';
+    const handle = shell.submit({ script }, { stdin: 'manual' });
+    await handle.expect('up');
+    await handle.stop();
+    assert.deepEqual([handle.output(), shell.state], ['up\n', 'idle']);
+  }
+});
+
+test('a stop keeps the DEBUG trap', async () => {
+  const { shell, run } = await bash();
+  await run(`set -T; trap 'seen=yes' DEBUG`);
+  await failure(shell.run({ script: 'sleep 300' }, { timeout: 20 }));
+  assert.deepEqual(await run('trap -p DEBUG'), [0, `trap -- 'seen=yes' DEBUG\n`]);
+});
+
+test('a stop spares what an earlier job starts and orphans meanwhile', { needs: ['linux'] }, async ({ dir }) => {
+  const { shell, run } = await bash({ cwd: dir });
+  await run(
+    'mkfifo go started; { read <go; pid=$(sleep 300 >/dev/null & echo $!); echo $pid >started; } &>/dev/null &',
+  );
+  const handle = shell.submit({ script: 'echo >go; cat started; (sleep 301 & echo $!); sleep 302' });
+  const { captures } = await handle.expect(/(\d+)\n(\d+)\n/);
+  await handle.stop();
+  assert.deepEqual(captures.map(Number).map(isAlive), [true, false]);
 });
 
 test('a stopped program gets to clean up, and close runs the EXIT trap', async ({ dir }) => {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { openShell, SpawnError } from 'glasstty';
-import { eventually, failure, isAlive, random, test } from './helpers.mjs';
+import { eventually, failure, isAlive, node, PATIENCE, random, test } from './helpers.mjs';
 
 const SYNTAX = {
   bash: {
@@ -108,6 +108,31 @@ for (const [backend, { define, use, used, strays }] of Object.entries(SYNTAX)) {
     assert.throws(() => shell.submit(['true']), /ended by SIGKILL/);
   });
 
+  // Told that it runs on macOS, a shell passes stdin on as it does there.
+  test(`${backend}: stdin arrives and ends in the way of macOS`, { needs: [backend] }, async () => {
+    const shell = await openShell({ backend, extraEnv: { OSTYPE: 'darwin' } });
+    const run = (command, data) => shell.run(command, { stdin: { data }, timeout: PATIENCE, check: true });
+    const count = [
+      node,
+      '-e',
+      'let n = 0; process.stdin.on("data", (it) => (n += it.length)).on("end", () => console.log("" + n))',
+    ];
+    for (const data of ['', 'x', 'x'.repeat(1_000_000)]) {
+      assert.equal((await run(count, data)).stdout.text(), `${data.length}\n`);
+      await run(['true'], data);
+    }
+    // A named pipe has a place in the file system, and so the same device as our other files.
+    const isNamed = [node, '-p', 'fs.fstatSync(0).dev === fs.statSync(os.tmpdir()).dev'];
+    assert.equal((await run(isNamed, 'x')).stdout.text(), 'false\n');
+
+    const script = `sh -c 'echo up; read line; echo "got $line"; cat'`;
+    const handle = shell.submit({ script: backend === 'bash' ? `: & wait; ${script}` : script }, { stdin: 'manual' });
+    await handle.sendLine('one');
+    await handle.expect('got one');
+    await handle.stop();
+    assert.equal((await run(['cat'], 'two')).stdout.text(), 'two');
+  });
+
   test(`${backend}: a shell that cannot start says why`, async ({ dir }) => {
     const error = await failure(openShell({ backend, env: { PATH: dir } }));
     assert.ok(error instanceof SpawnError);
@@ -137,6 +162,20 @@ test(
     }
   },
 );
+
+test('pwsh: a failure gives its status wherever the script ends', { needs: ['pwsh'] }, async () => {
+  const shell = await openShell({ backend: 'pwsh' });
+  for (const [script, status] of [
+    ['end { sh -c "exit 3" }', 3],
+    ['param($a) process { sh -c "exit 4" } begin { 1 } # note', 4],
+    ['end { 1 } begin { sh -c "exit 5" }', 0],
+    ['sh -c "exit 6"; return; 1', 6],
+    ['if ($true) { return sh -c "exit 7" }', 7],
+    ['function f { return 1 }; sh -c "exit 8"; return f', 0],
+  ]) {
+    assert.equal((await shell.run({ script })).exitCode, status, script);
+  }
+});
 
 test(
   'pwsh: a killed shell leaves no files, and commands see only the given environment',

@@ -13,9 +13,9 @@ export class CommandError extends GlassttyError implements api.CommandError {
   declare result: api.CommandResult;
 }
 
-/** A command's outcome, and the tails of its stdout and stderr. */
-export type Finished = [outcome: native.Json<native.Outcome>, stdout: Tail, stderr: Tail];
-type Tail = Buffer | null | undefined;
+/** A command's outcome, and what was kept of its stdout and stderr. */
+export type Finished = [outcome: native.Json<native.Outcome>, stdout: Kept, stderr: Kept];
+type Kept = Buffer | null | undefined;
 
 /** Shows in `util.inspect` as it does in JSON. */
 export abstract class Printable {
@@ -33,10 +33,12 @@ class Capture extends Printable implements api.Capture {
   readonly sealed: boolean;
   readonly mayHaveUnread: boolean;
   declare readonly path?: string;
+  /** All of the stream, or else just the tail. */
+  readonly #kept: Buffer;
   readonly #tail: Buffer;
   readonly #preview: string;
 
-  constructor(summary: native.Summary, tail: Tail) {
+  constructor(summary: native.Summary, kept: Kept) {
     super();
     this.received = summary.received;
     this.committed = summary.committed;
@@ -44,7 +46,8 @@ class Capture extends Printable implements api.Capture {
     this.sealed = summary.sealed;
     this.mayHaveUnread = summary.mayHaveUnread;
     if (summary.path !== null) this.path = summary.path;
-    this.#tail = tail ?? Buffer.alloc(0);
+    this.#kept = kept ?? Buffer.alloc(0);
+    this.#tail = summary.truncated ? this.#kept.subarray(this.#kept.length - summary.tailLength) : this.#kept;
     this.#preview = summary.preview;
   }
 
@@ -53,7 +56,7 @@ class Capture extends Printable implements api.Capture {
   }
 
   text(): string {
-    if (!this.truncated) return this.#tail.toString();
+    if (this.#kept.length === this.received) return this.#kept.toString();
     if (this.path !== undefined && this.sealed) return readFileSync(this.path, 'utf8');
     const cause =
       this.path === undefined
@@ -110,11 +113,11 @@ export function hasFailed([json]: Finished): boolean {
 /** Gives the result, or throws why there is no good one. `interruption` is the error that made us stop the command. */
 export function conclude(
   { shell, run, command, check, signal }: Submission,
-  [json, stdoutTail, stderrTail]: Finished,
+  [json, keptStdout, keptStderr]: Finished,
   interruption?: Error,
 ): api.CommandResult {
   const { exitCode, duration, captures, error: failure } = fromJson(json);
-  const [stdout, stderr] = [new Capture(captures[0], stdoutTail), new Capture(captures[1], stderrTail)];
+  const [stdout, stderr] = [new Capture(captures[0], keptStdout), new Capture(captures[1], keptStderr)];
   const redact = (text: string) => shell.redact(text);
   const result = (command: api.Command) => new CommandResult(command, exitCode, duration, stdout, stderr, redact);
 

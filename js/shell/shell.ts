@@ -54,7 +54,7 @@ export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise
         env: nativeEnv(settings),
         secrets: (settings.secrets ?? []).map(needle),
         queue: settings.concurrency === 'queue',
-        capture: { tailBytes: 65_536, ...settings.capture },
+        capture: settings.capture ?? {},
       });
       const open = (ticket: native.Ticket<native.Shell>) => addon().openShell(host(), ticket, json, timeout);
       const shell = new Shell(await task<native.Shell>(open, { signal }));

@@ -116,6 +116,7 @@ impl From<Exit> for ExitStatus {
         match exit {
             Exit::Code(code) => Self { code: Some(code), signal: None },
             Exit::Signal(signal) => Self { code: None, signal: Some(signal.to_string()) },
+            Exit::Unknown => Self { code: None, signal: None },
         }
     }
 }

@@ -98,14 +98,14 @@ impl Run {
         self.host.run(ticket, async move { run.dequeued().map(Ok).await })
     }
 
-    /// Gives the outcome, and the tails of stdout and stderr.
+    /// Gives the outcome, and what was kept of stdout and stderr.
     #[napi(catch_unwind)]
     pub fn outcome(&self, ticket: Ticket<(Json<Outcome>, Option<Buffer>, Option<Buffer>)>) -> Result<()> {
         let run = self.core.clone();
         self.host.run(ticket, async move {
             let outcome = run.outcome().await;
-            let tail = |index: usize| Some(outcome.tails[index].clone()).filter(|it| !it.is_empty()).map(Buffer::from);
-            Ok((Json::of(outcome), tail(0), tail(1)))
+            let [stdout, stderr] = outcome.take_output().map(|kept| (!kept.is_empty()).then(|| Buffer::from(kept)));
+            Ok((Json::of(outcome), stdout, stderr))
         })
     }
 

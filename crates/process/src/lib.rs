@@ -27,11 +27,11 @@ mod unix;
 pub use command::{Command, OnPipes, OnTerminal};
 pub use error::{SpawnError, SystemError};
 pub use exit::Exit;
-pub use observation::{Activity, LineEdit, Member, Polling};
+pub use observation::{Activity, Leftover, LeftoverInput, LineEdit, Member, Polling};
 #[cfg(unix)]
 use unix as system;
 
 pub use system::{
     Frozen, Job, KeepOpen, MAX_LINE, Mode, NamedPipe, PrivateFolder, Reader, Scan, ShellCommand, Signal, Terminal,
-    Writer, pass_output_unchanged, watchdog,
+    Writer, anchor, launcher, pass_output_unchanged, watchdog,
 };

@@ -35,3 +35,34 @@ pub enum LineEdit {
     Discard,
     Submit,
 }
+
+/// A process that a shell's command has left running, and whose parent is the shell or has gone.
+#[derive(Clone, Debug, Default)]
+pub struct Leftover {
+    pub pid: u32,
+    /// The system may have cut it short.
+    pub name: String,
+    pub command: String,
+    pub is_child_of_shell: bool,
+    /// It is so new that it may not have put its streams in place.
+    pub is_starting: bool,
+    /// It or one of its descendants can run.
+    pub is_working: bool,
+    /// It ignores the keys that interrupt and quit, though the shell does not.
+    pub ignores_interrupts: bool,
+    pub input: LeftoverInput,
+    /// Its stdout is an unnamed pipe.
+    pub writes_to_pipe: bool,
+}
+
+/// The pipes here are unnamed ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LeftoverInput {
+    OpenPipe,
+    /// No one can write to it any more. Some of what was written may be unread.
+    EndedPipe,
+    /// It has closed its stdin, or the system hides that.
+    Unknown,
+    #[default]
+    Other,
+}

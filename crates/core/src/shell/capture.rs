@@ -1,4 +1,4 @@
-//! What is kept of one stream of one command: a bounded tail, and perhaps a file with all of it.
+//! What is kept of one stream of one command: all of it while it is small, then a tail, and perhaps a file with all.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -13,6 +13,9 @@ use super::errors::shell_error;
 use crate::error::{Error, Result};
 use crate::secrets::Secrets;
 
+const DEFAULT_TAIL: usize = 64 * 1024;
+/// By default, a stream is kept whole up to this size.
+const DEFAULT_WHOLE: usize = 16 * 1024 * 1024;
 /// How much of the end is shown in messages and by `util.inspect`.
 const PREVIEW: usize = 400;
 /// Kept before the tail, so that a secret which the cut runs through is still recognised.
@@ -37,7 +40,7 @@ impl Stream {
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub(super) struct CaptureOptions {
-    pub tail_bytes: usize,
+    pub tail_bytes: Option<usize>,
     pub directory: Option<PathBuf>,
 }
 
@@ -63,6 +66,8 @@ pub struct Summary {
     received: u64,
     committed: u64,
     truncated: bool,
+    /// How many bytes, at the end of those that were kept, are the tail.
+    tail_length: usize,
     sealed: bool,
     may_have_unread: bool,
     path: Option<String>,
@@ -72,7 +77,9 @@ pub struct Summary {
 
 #[derive(Default)]
 pub(super) struct Capture {
-    limit: usize,
+    tail_limit: usize,
+    /// Nothing is dropped until more than this has been received.
+    whole_limit: usize,
     kept: VecDeque<u8>,
     file: Option<(File, PathBuf)>,
     /// Why the file is incomplete.
@@ -81,8 +88,15 @@ pub(super) struct Capture {
 }
 
 impl Capture {
-    pub fn new(limit: usize) -> Self {
-        Self { limit, ..Self::default() }
+    /// Whoever sets an option has said where the output goes, and how much of it may stay in memory.
+    pub fn new(options: &CaptureOptions) -> Self {
+        let tail_limit = options.tail_bytes.unwrap_or(DEFAULT_TAIL);
+        let is_default = options.tail_bytes.is_none() && options.directory.is_none();
+        Self { tail_limit, whole_limit: if is_default { DEFAULT_WHOLE } else { tail_limit }, ..Self::default() }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.summary.received <= self.whole_limit as u64
     }
 
     pub fn create_file(&mut self, directory: &Path, stream: Stream) -> Result<()> {
@@ -95,11 +109,15 @@ impl Capture {
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
+        let was_whole = self.is_whole();
         self.summary.received += bytes.len() as u64;
-        let room = self.limit.saturating_add(MARGIN);
+        let room = if self.is_whole() { self.whole_limit } else { self.tail_limit.saturating_add(MARGIN) };
         let last = &bytes[bytes.len().saturating_sub(room)..];
         self.kept.drain(..(self.kept.len() + last.len()).saturating_sub(room));
         self.kept.extend(last);
+        if was_whole && !self.is_whole() {
+            self.kept.shrink_to(room);
+        }
         self.commit(bytes);
     }
 
@@ -118,26 +136,31 @@ impl Capture {
         }
     }
 
-    /// `held` is whether something can still write to the stream. Gives the summary, the tail, and the file's fault.
+    /// `held` is whether something can still write to the stream. Gives the summary, the bytes, and the file's fault.
     pub fn seal(self, held: bool, secrets: &Secrets) -> (Summary, Vec<u8>, Option<Error>) {
-        let mut tail = Vec::from(self.kept);
-        let shown = PREVIEW.min(self.limit);
+        let is_whole = self.is_whole();
+        let mut kept = Vec::from(self.kept);
+        let shown = PREVIEW.min(self.tail_limit);
         let context = if secrets.is_empty() { shown } else { shown + MARGIN };
-        let mut end = String::from_utf8_lossy(&tail[tail.len().saturating_sub(context)..]).into_owned();
+        let mut end = String::from_utf8_lossy(&kept[kept.len().saturating_sub(context)..]).into_owned();
         if !secrets.is_empty() {
             end = secrets.redact(&end);
         }
         let end = &end[end.ceil_char_boundary(end.len().saturating_sub(shown))..];
         let cut = if self.summary.received > shown as u64 { "…" } else { "" };
-        tail.drain(..tail.len().saturating_sub(self.limit));
+        let tail_length = kept.len().min(self.tail_limit);
+        if !is_whole {
+            kept.drain(..kept.len() - tail_length);
+        }
         let summary = Summary {
-            truncated: self.summary.received > tail.len() as u64,
+            truncated: self.summary.received > tail_length as u64,
+            tail_length,
             sealed: self.fault.is_none(),
             may_have_unread: held,
             preview: format!("{cut}{end}"),
             ..self.summary
         };
-        (summary, tail, self.fault)
+        (summary, kept, self.fault)
     }
 }
 
@@ -153,7 +176,7 @@ mod tests {
 
         #[test]
         fn the_tail_is_the_end_of_the_stream(chunks in vec(vec(any::<u8>(), 0..12_000), 0..6), limit in 0..20_000usize) {
-            let mut capture = Capture::new(limit);
+            let mut capture = Capture::new(&CaptureOptions { tail_bytes: Some(limit), directory: None });
             chunks.iter().for_each(|chunk| capture.push(chunk));
             let (summary, tail, _) = capture.seal(false, &Secrets::default());
             let all = chunks.concat();
@@ -165,7 +188,7 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn a_full_disk_leaves_the_capture_unsealed() {
-        let mut capture = Capture::new(16);
+        let mut capture = Capture::new(&CaptureOptions { tail_bytes: Some(16), directory: None });
         capture.file = Some((File::options().write(true).open("/dev/full").unwrap(), "/dev/full".into()));
         capture.push(b"lost");
         let (summary, tail, fault) = capture.seal(false, &Secrets::default());

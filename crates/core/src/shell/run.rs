@@ -101,7 +101,14 @@ pub struct Outcome {
     captures: [Summary; 2],
     error: Option<Error>,
     #[serde(skip)]
-    pub tails: [Vec<u8>; 2],
+    kept: Mutex<[Vec<u8>; 2]>,
+}
+
+impl Outcome {
+    /// What was kept of stdout and stderr. It can be large, so it is handed over, and only the first call gets it.
+    pub fn take_output(&self) -> [Vec<u8>; 2] {
+        std::mem::take(&mut self.kept.lock())
+    }
 }
 
 enum Stdin {
@@ -170,7 +177,7 @@ impl Run {
             timeout: timeout.map(millis),
             started: SetOnce::new(),
             advanced: watch::Sender::default(),
-            captures: Mutex::new(Stream::BOTH.map(|_| Capture::new(capture.tail_bytes))),
+            captures: Mutex::new(Stream::BOTH.map(|_| Capture::new(capture))),
             events: Mutex::default(),
             changed: Notify::new(),
             stop: SetOnce::new(),
@@ -346,7 +353,7 @@ impl Run {
             duration: to_millis(if ending.simulated { *self.advanced.borrow() } else { real }),
             captures: [stdout.0, stderr.0],
             error: error.map(|error| secrets.redact_error(error)),
-            tails: [stdout.1, stderr.1],
+            kept: Mutex::new([stdout.1, stderr.1]),
         });
         self.changed.notify_waiters();
     }

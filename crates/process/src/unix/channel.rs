@@ -3,7 +3,6 @@
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
-use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
@@ -12,6 +11,7 @@ use tokio::io::Interest;
 use tokio::io::unix::{AsyncFd, AsyncFdReadyGuard};
 
 use super::os;
+use super::select::SelectThread;
 
 pub(super) type Channel = Arc<AsyncFd<OwnedFd>>;
 
@@ -29,8 +29,8 @@ pub(super) fn register(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<Ow
 #[derive(Clone)]
 pub struct Reader {
     channel: Channel,
-    /// How often to look, if the system may not say that there is something to read.
-    poll: Option<Duration>,
+    /// Waits in the runtime's place, where the runtime would not hear that there is something to read.
+    select: Option<Arc<SelectThread>>,
 }
 
 /// There may be something to read.
@@ -46,12 +46,17 @@ impl Readable<'_> {
 }
 
 impl Reader {
-    pub(super) fn new(fd: OwnedFd, poll: Option<Duration>) -> io::Result<Self> {
-        Ok(Self { channel: open_channel(fd, Interest::READABLE)?, poll })
+    pub(super) fn new(fd: OwnedFd) -> io::Result<Self> {
+        open_channel(fd, Interest::READABLE).map(Self::sharing)
+    }
+
+    pub(super) fn watched_by_select(fd: OwnedFd) -> io::Result<Self> {
+        let select = Some(Arc::new(SelectThread::start(fd.as_fd())?));
+        Ok(Self { select, ..Self::new(fd)? })
     }
 
     pub(super) fn sharing(channel: Channel) -> Self {
-        Self { channel, poll: None }
+        Self { channel, select: None }
     }
 
     /// `None` if nothing has arrived, and `Some(0)` if no one holds the other end.
@@ -66,11 +71,11 @@ impl Reader {
     }
 
     pub async fn readable(&self) -> io::Result<Readable<'_>> {
-        let guard = match self.poll {
-            None => Some(self.channel.readable().await?),
-            Some(poll) => tokio::time::timeout(poll, self.channel.readable()).await.ok().transpose()?,
-        };
-        Ok(Readable(guard))
+        if let Some(select) = &self.select {
+            select.readable().await;
+            return Ok(Readable(None));
+        }
+        Ok(Readable(Some(self.channel.readable().await?)))
     }
 }
 

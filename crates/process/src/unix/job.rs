@@ -1,25 +1,27 @@
 //! A program that we started, with everything that it starts in turn.
 
-use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
-use nix::libc;
 use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{WaitPidFlag, waitpid};
+use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, SetOnce, oneshot};
 
 use super::errno::describe;
-use super::os::ExitWatch;
+use super::os::{self, ExitWatch};
 use super::process::Process;
+use super::reaping::{keep_statuses, peek_exit, reap, reap_orphans};
 use super::spawn::Streams;
 use super::teardown::Teardown;
 use super::watchdog::{self, Guard};
 use super::{Scan, tree};
 use crate::{Command, Exit, Member, SpawnError, SystemError};
+
+/// How long a listing may wait in all for processes that are in the middle of `exec`.
+const EXEC_PATIENCE: Duration = Duration::from_millis(250);
 
 /// The leader's pid is also the session's id. It is reaped only when the session is empty, so for as long
 /// as we might signal by that id, the kernel cannot give it to a stranger.
@@ -40,6 +42,7 @@ enum Ownership {
 
 impl Job {
     pub(super) fn start(command: &Command, streams: Streams) -> Result<Arc<Self>, SpawnError> {
+        keep_statuses();
         watchdog::ensure_running()?;
         let (born, pid) = (Instant::now(), command.spawn(streams)?);
         let ownership = Mutex::new(Ownership::Watching(Guard::session(pid)));
@@ -64,6 +67,11 @@ impl Job {
         self.pid.as_raw() as u32
     }
 
+    /// That of the program's own process, as it is now.
+    pub fn command_line(&self) -> Option<String> {
+        self.while_owned(|| os::command_line(self.pid))?
+    }
+
     pub(super) fn leader(&self) -> Pid {
         self.pid
     }
@@ -84,8 +92,9 @@ impl Job {
 
     /// The living processes of the session, and their descendants.
     pub fn members(&self) -> Vec<Member> {
-        let member = |process: Process| Member { pid: process.pid.as_raw() as u32, command: process.command_line() };
-        self.processes().into_iter().map(member).collect()
+        let deadline = Instant::now() + EXEC_PATIENCE;
+        let member = |it: Process| Some(Member { pid: it.pid.as_raw() as u32, command: it.command_line(deadline)? });
+        self.processes().into_iter().filter_map(member).collect()
     }
 
     pub(super) fn processes(&self) -> Vec<Process> {
@@ -176,6 +185,7 @@ impl Job {
     fn release(&self, ownership: &mut Ownership) {
         // The watchdog lets go of the id before the kernel does.
         *ownership = Ownership::Released;
+        reap_orphans(self.pid, &[]);
         reap(self.pid);
         let _ = self.released.set(());
     }
@@ -200,27 +210,4 @@ fn await_exit(pid: Pid) -> Result<impl Future<Output = ()>, SpawnError> {
             None => drop(receiver.await),
         }
     })
-}
-
-/// Waits for the child to exit, and leaves it unreaped.
-fn peek_exit(pid: Pid) -> Exit {
-    let mut info = MaybeUninit::<libc::siginfo_t>::zeroed();
-    loop {
-        // SAFETY: `info` is valid for writes. nix has no `waitid` on macOS, and rejects real-time signals.
-        let result =
-            unsafe { libc::waitid(libc::P_PID, pid.as_raw() as _, info.as_mut_ptr(), libc::WEXITED | libc::WNOWAIT) };
-        match Errno::result(result) {
-            Ok(_) => break,
-            Err(Errno::EINTR) => {}
-            // The host ignores SIGCHLD or reaped our child, and the status is lost.
-            Err(_) => return Exit::Code(255),
-        }
-    }
-    // SAFETY: `waitid` succeeded, so it filled in the fields of a child's exit.
-    let (code, status) = unsafe { (info.assume_init_ref().si_code, info.assume_init_ref().si_status()) };
-    if code == libc::CLD_EXITED { Exit::Code(status) } else { Exit::Signal(super::signal::Signal(status)) }
-}
-
-fn reap(pid: Pid) {
-    let _ = waitpid(pid, Some(WaitPidFlag::WNOHANG));
 }

@@ -1,9 +1,11 @@
 //! Linux and macOS. What differs between the two is in `os`: each of them provides the same functions.
 
+pub mod anchor;
 mod channel;
 mod errno;
 mod folder;
 mod job;
+pub mod launcher;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
@@ -11,7 +13,9 @@ mod macos;
 mod mode;
 mod named_pipe;
 mod process;
+mod reaping;
 mod scan;
+mod select;
 mod shell_command;
 mod signal;
 mod spawn;

@@ -1,10 +1,11 @@
 //! A named pipe: the only kind that a shell can open after it has started.
 
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::PathBuf;
 
 use nix::fcntl::{OFlag, open};
+use nix::libc::{self, c_int};
 use nix::sys::stat::Mode;
 use nix::unistd::mkfifo;
 
@@ -14,10 +15,24 @@ pub struct NamedPipe(PathBuf);
 
 /// The far end of a named pipe, which we hold in the shell's place until this is dropped.
 pub struct KeepOpen {
-    _end: OwnedFd,
+    end: OwnedFd,
+}
+
+nix::ioctl_read_bad!(count_unread, libc::FIONREAD, c_int);
+
+impl KeepOpen {
+    /// For a reading end: whether all that was written has been read.
+    pub fn is_empty(&self) -> bool {
+        let mut count = 0;
+        // SAFETY: the descriptor is open, and `count` outlives the call.
+        unsafe { count_unread(self.end.as_raw_fd(), &mut count) }.is_ok() && count == 0
+    }
 }
 
 impl NamedPipe {
+    /// Whether a program that polls one hears of every write, and of its end.
+    pub const CAN_BE_POLLED: bool = os::CAN_POLL_NAMED_PIPES;
+
     pub fn create(path: PathBuf) -> io::Result<Self> {
         mkfifo(&path, Mode::S_IRUSR | Mode::S_IWUSR)?;
         Ok(Self(path))
@@ -31,13 +46,14 @@ impl NamedPipe {
 
     /// The end that we read, and a writing end that keeps it from ending while the shell has none open.
     pub fn reader(&self) -> io::Result<(Reader, KeepOpen)> {
-        let reader = Reader::new(self.open(OFlag::O_RDONLY)?, os::FIFO_POLL)?;
-        Ok((reader, KeepOpen { _end: self.open(OFlag::O_WRONLY)? }))
+        let end = self.open(OFlag::O_RDONLY)?;
+        let reader = if Self::CAN_BE_POLLED { Reader::new(end)? } else { Reader::watched_by_select(end)? };
+        Ok((reader, KeepOpen { end: self.open(OFlag::O_WRONLY)? }))
     }
 
     /// The end that we write, and a reading end that keeps what was written until the shell opens its own.
     pub fn writer(&self) -> io::Result<(Writer, KeepOpen)> {
-        let far_end = KeepOpen { _end: self.open(OFlag::O_RDONLY)? };
+        let far_end = KeepOpen { end: self.open(OFlag::O_RDONLY)? };
         Ok((Writer::new(self.open(OFlag::O_WRONLY)?)?, far_end))
     }
 

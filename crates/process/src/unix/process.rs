@@ -1,6 +1,6 @@
 //! One process, as the system showed it at one moment.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getpgid, getsid};
@@ -15,6 +15,14 @@ pub enum State {
     Asleep,
     Dead,
     Hidden,
+}
+
+/// What a process has open. Both ends of an unnamed pipe have the same number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Descriptor {
+    ReadsPipe(u64),
+    WritesPipe(u64),
+    Other,
 }
 
 #[derive(Clone)]
@@ -54,8 +62,19 @@ impl Process {
         })
     }
 
-    pub fn command_line(&self) -> String {
-        os::command_line(self.pid).unwrap_or_else(|| self.name.clone())
+    /// A process has no arguments in the middle of `exec` or of its exit, so this waits for either until `deadline`.
+    /// Gives `None` if it has exited, and its name if the arguments are hidden.
+    pub fn command_line(&self, deadline: Instant) -> Option<String> {
+        loop {
+            if let Some(line) = os::command_line(self.pid) {
+                return Some(line);
+            }
+            let now = os::process(self.pid).filter(Self::is_alive)?;
+            if now.state != State::Running || Instant::now() >= deadline {
+                return Some(os::command_line(self.pid).unwrap_or(now.name));
+            }
+            std::thread::sleep(Duration::from_micros(100));
+        }
     }
 
     /// A process lives on after its main thread for as long as it has others.

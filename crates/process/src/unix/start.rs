@@ -27,10 +27,10 @@ pub fn start_on_pipes(command: &Command, separate_stderr: bool) -> Result<OnPipe
 
 pub fn start_without_streams(command: &Command) -> Result<Arc<Job>, SpawnError> {
     let null = File::options().read(true).write(true).open("/dev/null")?;
-    Job::start(command, Streams::Each([null.as_fd(); 3]))
+    Job::start(command, Streams::Null(null.as_fd()))
 }
 
 fn pipe_from_program() -> io::Result<(Reader, OwnedFd)> {
     let (ours, theirs) = io::pipe()?;
-    Ok((Reader::new(ours.into(), None)?, theirs.into()))
+    Ok((Reader::new(ours.into())?, theirs.into()))
 }

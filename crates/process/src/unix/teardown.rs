@@ -7,7 +7,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::process::{Process, State};
-use super::{os, tree};
+use super::{os, reaping, tree};
 
 /// How long to wait for SIGKILL to work. It cannot on another user's process, or on one stuck in the kernel.
 const KILL_PATIENCE: Duration = Duration::from_secs(2);
@@ -25,6 +25,8 @@ pub struct Teardown {
     grace_began: Instant,
     /// Remembered, because a descendant in another session can no longer be found once its parent dies.
     members: Vec<Process>,
+    /// The sessions that its descendants started.
+    other_sessions: Vec<Pid>,
     asked: HashSet<Pid>,
     /// Kept stopped until the others are gone, because their exit would hang the others up.
     held: HashSet<Pid>,
@@ -33,8 +35,8 @@ pub struct Teardown {
 impl Teardown {
     pub fn new(leader: Pid, born: Option<Instant>, grace: Duration) -> Self {
         let now = Instant::now();
-        let (members, asked, held) = Default::default();
-        Self { leader, born, part: None, grace, began: now, grace_began: now, members, asked, held }
+        let (members, other_sessions, asked, held) = Default::default();
+        Self { leader, born, part: None, grace, began: now, grace_began: now, members, other_sessions, asked, held }
     }
 
     /// Spares the rest of the session. `members` are those of `part` that are already known.
@@ -47,6 +49,7 @@ impl Teardown {
         self.list_members();
         let waited = self.grace_began.elapsed();
         if self.members.is_empty() || waited > self.grace.saturating_add(KILL_PATIENCE) {
+            reaping::reap_orphans(self.leader, &self.other_sessions);
             return None;
         }
         let first_step = self.asked.is_empty() && self.held.is_empty();
@@ -88,6 +91,11 @@ impl Teardown {
         let survivor = |old: &Process| os::process(old.pid).filter(|now| now.started == old.started && now.is_alive());
         roots.extend(unlisted.filter_map(survivor));
         self.members = tree::with_descendants(roots);
+        for member in &self.members {
+            if member.session != self.leader && !self.other_sessions.contains(&member.session) {
+                self.other_sessions.push(member.session);
+            }
+        }
     }
 
     fn hold_wrappers(&mut self) {
@@ -123,6 +131,11 @@ impl Teardown {
 
 /// Such a shell ignores SIGTERM. Bash does so from a handler, so its name has to tell.
 fn is_job_control_shell(process: &Process) -> bool {
+    if os::is_gvisor() {
+        // It does not show what a process ignores. A shell that was given no script reads its terminal.
+        let has_only_options = |line: String| line.split(' ').skip(1).all(|word| word.starts_with('-'));
+        return process.name.ends_with("sh") && os::command_line(process.pid).is_some_and(has_only_options);
+    }
     process.ignores(Signal::SIGTSTP)
         && process.ignores(Signal::SIGTTOU)
         && (process.ignores(Signal::SIGTERM) || process.name.ends_with("sh"))

@@ -20,6 +20,7 @@ use parking_lot::Mutex;
 
 use super::spawn::Streams;
 use super::teardown::Teardown;
+use super::{launcher, os};
 use crate::{Command, SpawnError};
 
 const GRACE: Duration = Duration::from_millis(500);
@@ -44,11 +45,18 @@ impl Client {
 
 /// Says where the watchdog's executable is. It is started with the first program; until this is called, there is none.
 pub fn locate(program: String) {
+    if os::FORK_IS_SLOW {
+        launcher::locate(program.clone());
+    }
     PROGRAM.get_or_init(|| program);
 }
 
+pub(super) fn program() -> Option<&'static str> {
+    PROGRAM.get().map(String::as_str)
+}
+
 pub(super) fn ensure_running() -> Result<(), SpawnError> {
-    let Some(program) = PROGRAM.get() else { return Ok(()) };
+    let Some(program) = program() else { return Ok(()) };
     let mut client = CLIENT.lock();
     if client.as_ref().is_some_and(|old| waitpid(old.pid, Some(WaitPidFlag::WNOHANG)) == Ok(WaitStatus::StillAlive)) {
         return Ok(());

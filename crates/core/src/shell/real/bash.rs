@@ -3,11 +3,13 @@
 use std::io;
 use std::time::Duration;
 
-use glasstty_process::{Frozen, Job, Signal};
-use parking_lot::Mutex;
+use glasstty_process::{Frozen, Signal};
 
-use super::dialect::{Dialect, mentions};
+use super::bash_text::Habits;
+use super::dialect::{Dialect, MayEnd, Request, Stdin};
 use super::folder::Folder;
+use super::link::Link;
+use super::substitutions::Evidence;
 use crate::shell::capabilities::Capabilities;
 use crate::shell::command::Command;
 
@@ -15,33 +17,91 @@ use crate::shell::command::Command;
 const STOP: Signal = Signal::VIRTUAL_ALARM;
 /// Nor for this, so a script that traps it has trapped every signal.
 const CANARY: Signal = Signal::URGENT;
+/// A Bash that can hear a stop inside `$(…)` has answered by then.
+const TIME_TO_HEAR: Duration = Duration::from_millis(100);
 
-/// The report is a line of its own, because an error in an expansion can abandon the rest of a line.
-/// Behind `builtin`, the `&&` spares the shell from `set -e` without switching that off inside the script.
-macro_rules! request {
-    ($check:literal, $stdin:literal) => {
-        concat!(
-            r#"\__gt_begin "#,
-            $check,
-            r#"&&\builtin . "$__gt/script" <"#,
-            $stdin,
-            r#" >"$__gt/stdout" 2>"$__gt/stderr"&&((1))"#,
-            "\n",
-            r#"! \__gt_end "$?""#,
-            "\n"
-        )
-    };
-    ($check:literal) => {
-        [request!($check, "/dev/null"), request!($check, r#""$__gt/stdin""#)]
-    };
-}
+/// A command that only redirects does nothing, and `set -x` does not show it. After `&&`, it spares the shell from
+/// `set -e`. Behind `builtin`, that does not switch `set -e` off inside the script.
+const SPARE_FROM_ERREXIT: &str = "&&>&1";
+/// These expand to nothing; see the driver. In quotes, the first would give a stray byte on Bash 3.2.
+const HIDE_TRACE: &str = "${BASH_XTRACEFD:+${__gt:0:__gt_hide_trace_${-//[!x]/}}}";
+const SHOW_TRACE: &str = "${__gt:0:__gt_show_trace}";
 
 #[derive(Default)]
 pub(in crate::shell) struct Bash {
-    /// Whether some script may replace the driver's trap.
-    stop_is_contested: bool,
-    /// Pipes that belong to no substitution. Bash leaks one when it is interrupted at the wrong moment.
-    idle_pipes: Mutex<Vec<u64>>,
+    /// For instance 502 for Bash 5.2.
+    version: i32,
+    command_line: String,
+    /// Of the code that the running command may reach, and of the part of that which later commands may reach too.
+    habits: Habits,
+    lasting_habits: Habits,
+}
+
+impl Bash {
+    fn study(&mut self, script: &str) {
+        let (name, number) = (STOP.to_string(), STOP.number().to_string());
+        self.habits = Habits::of(script, [name.trim_start_matches("SIG"), &number]);
+        if self.habits.defines_code {
+            self.lasting_habits.add(&self.habits);
+        }
+        self.lasting_habits.redirects_trace |= self.habits.redirects_trace;
+        self.habits.add(&self.lasting_habits);
+    }
+
+    /// Gives the argument of `__gt_begin`.
+    fn place(&mut self, folder: &Folder, command: &Command) -> io::Result<&'static str> {
+        let line = match command {
+            Command::Script(script) => return self.place_script(folder, script),
+            Command::Words(words) => {
+                let line = words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+                self.study(&line);
+                line
+            }
+            Command::Chdir(path) => {
+                self.study("");
+                // The dot keeps CDPATH and "-" out of it.
+                let path = if path.starts_with('/') { path } else { &format!("./{path}") };
+                format!("\\builtin cd {}", quote(path))
+            }
+        };
+        folder.script.set(&format!("{line} {SPARE_FROM_ERREXIT}\n"))?;
+        Ok("")
+    }
+
+    fn place_script(&mut self, folder: &Folder, script: &str) -> io::Result<&'static str> {
+        self.study(script);
+        if self.version < 400 && script.trim_end_matches('\n').ends_with('\\') {
+            // Bash 3.2 would go on with that line in the next request.
+            folder.script.set(&format!("{script}\n\n"))?;
+        } else {
+            folder.script.set(script)?;
+        }
+        // Parsed as one command, of which only the `return` runs.
+        folder.check.set(&format!("\\builtin return 0; {{ :; {script}\n\n}}\n"))?;
+        Ok(if can_upset_parser(script) { "apart" } else { "here" })
+    }
+
+    /// Whether the stop signal would make the shell leave its script.
+    fn trap_is_in_place(&self, frozen: &Frozen) -> bool {
+        if self.habits.defeats_stop {
+            return false;
+        }
+        match (frozen.shell_catches(STOP), frozen.shell_catches(CANARY)) {
+            (Some(catches_stop), Some(catches_canary)) => catches_stop && !catches_canary,
+            // gVisor does not show what a process catches, so the scripts and the shell's name have to tell.
+            _ => {
+                !self.habits.traps_unnamed_signal
+                    && frozen.shell_command_line().is_some_and(|it| it == self.command_line)
+            }
+        }
+    }
+
+    /// The report is a line of its own, because an error in an expansion can abandon the rest of a line.
+    /// Bash reads the empty line after it only once it has reported.
+    fn report(&self) -> String {
+        let hide_trace = if self.habits.redirects_trace { HIDE_TRACE } else { "" };
+        format!("! \\__gt_end \"$?\"{hide_trace}\n\n")
+    }
 }
 
 impl Dialect for Bash {
@@ -49,55 +109,75 @@ impl Dialect for Bash {
         Capabilities { backend: "bash", scripts: true, interactive_stdin: true, binary_pipelines: true }
     }
 
-    fn launch(&self, folder: &Folder, _env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
-        let driver = folder.add("driver.bash", include_str!("driver.bash"))?;
-        let path = folder.path();
-        let first = format!("readonly __gt={}\n. {}\n__gt_end 0\n", quote(&path), quote(&driver));
-        Ok((vec![format!("{path}/requests")], first))
+    fn launch(&mut self, folder: &Folder, env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
+        if env.iter().any(|(name, _)| name == "BASH_ENV" || name == "BASH_XTRACEFD" || name.contains("BASH_FUNC")) {
+            self.lasting_habits = Habits::unseen();
+        }
+        let driver = quote(&folder.add("driver.bash", include_str!("driver.bash"))?);
+        let path = quote(&folder.path());
+        // Before 5.0, `$0` can only be the name by which Bash found its script. A start-up file must not run twice.
+        let rename = format!(
+            "[[ $BASH_VERSINFO -ge 5 || ${{BASH_ENV-}} || ! $PWD -ef . ]] || \
+             {{ export __gt_home=$PWD __gt_previous=${{OLDPWD-}}; cd {path} && exec -a bash \"$BASH\" bash; }}"
+        );
+        let version = "$((BASH_VERSINFO * 100 + BASH_VERSINFO[1]))";
+        let first = format!("{rename}\nreadonly __gt={path}\n. {driver}\n__gt_end \"{version}\"\n");
+        Ok((vec![format!("{}/bash", folder.path())], first))
     }
 
-    fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str> {
-        let requests = match command {
-            Command::Script(script) => {
-                folder.script.set(script)?;
-                // Parsed as one command, of which only the `return` runs.
-                folder.check.set(&format!("\\builtin return 0; {{ :; {script}\n\n}}\n"))?;
-                self.stop_is_contested |= contests_stop(script);
-                if has_substitution(script) { request!("apart") } else { request!("here") }
-            }
-            Command::Words(words) => {
-                let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
-                self.stop_is_contested |= contests_stop(&words.join(" "));
-                folder.script.set(&format!("{} && ((1))\n", words.join(" ")))?;
-                request!("")
-            }
-            Command::Chdir(path) => {
-                // The dot keeps CDPATH and "-" out of it.
-                let path = if path.starts_with('/') { path } else { &format!("./{path}") };
-                folder.script.set(&format!("\\builtin cd {} && ((1))\n", quote(path)))?;
-                request!("")
-            }
+    fn note_ready(&mut self, link: &Link, version: i32) {
+        self.version = version;
+        self.command_line = link.job.command_line().unwrap_or_default();
+    }
+
+    /// Bash reads a pipe byte by byte, so a request holds only what this command needs.
+    fn request(&mut self, folder: &Folder, request: Request) -> io::Result<String> {
+        let Request { command, stdin, last_status } = request;
+        let check = self.place(folder, command)?;
+        let show_trace = if self.habits.redirects_trace { SHOW_TRACE } else { "" };
+        let stdin = match stdin {
+            Stdin::Closed => "</dev/null",
+            Stdin::NamedPipe => r#"<"$__gt/stdin""#,
+            Stdin::Relayed => r#"<"$__gt/stdin" < <({ \__gt_relay;} 3>&1 >/dev/null)"#,
         };
-        Ok(requests[usize::from(has_input)])
+        let mut run = format!(
+            r#"\builtin . "$__gt/script" {stdin} >"$__gt/stdout{show_trace}" 2>"$__gt/stderr"{SPARE_FROM_ERREXIT}"#
+        );
+        if last_status != 0 {
+            run = format!("{{ \\__gt_recall {last_status}{SPARE_FROM_ERREXIT};{run};}}");
+        }
+        Ok(format!("\\__gt_begin {check}&&{run}\n{}", self.report()))
     }
 
-    fn interrupt(&self, folder: &Folder, job: &Job, frozen: &Frozen) -> bool {
-        let contested = self.stop_is_contested || frozen.shell_catches(CANARY);
+    fn answers_before_reading_on(&self) -> bool {
+        true
+    }
+
+    fn interrupt(&self, link: &Link, frozen: &Frozen) -> bool {
         // The script is emptied because the shell may not have read it yet.
-        !contested && frozen.shell_catches(STOP) && folder.script.set("").is_ok() && job.signal(STOP).is_ok()
+        self.trap_is_in_place(frozen) && link.folder.script.set("").is_ok() && link.job.signal(STOP).is_ok()
     }
 
     fn patience(&self) -> Duration {
         Duration::from_millis(500)
     }
 
-    /// A command substitution that lost its process would hand half its output to the command around it.
-    fn must_answer_first(&self, frozen: &Frozen) -> bool {
-        frozen.shell_pipes().is_none_or(|pipes| pipes.iter().any(|pipe| !self.idle_pipes.lock().contains(pipe)))
+    /// A `$(…)` that lost its process would hand half its output to the command around it. Bash 3.2 hears no signal
+    /// inside one, so there it has to end first, which is safe if its output only goes into a variable.
+    fn may_end(&self, waited: Duration) -> MayEnd {
+        if waited >= TIME_TO_HEAR && !self.habits.substitutes_into_command {
+            MayEnd::All
+        } else {
+            MayEnd::AllButFeeders
+        }
     }
 
-    fn note_rest(&self, frozen: &Frozen) {
-        *self.idle_pipes.lock() = frozen.shell_pipes().unwrap_or_default();
+    fn evidence_of_substitutions(&self) -> Option<Evidence<'_>> {
+        Some(Evidence { version: self.version, shell_command_line: &self.command_line, habits: &self.habits })
+    }
+
+    fn request_jobs(&self) -> String {
+        format!("! \\__gt_list_jobs\n{}", self.report())
     }
 }
 
@@ -105,13 +185,7 @@ fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-fn contests_stop(script: &str) -> bool {
-    let (name, number) = (STOP.to_string(), STOP.number().to_string());
-    let names_it = |line: &str| [&name, &name["SIG".len()..], &number].iter().any(|word| mentions(line, word));
-    script.lines().any(|line| mentions(line, "trap") && names_it(line))
-}
-
-/// From 5.2 on, a syntax error inside one of these ends the shell that parses it.
-fn has_substitution(script: &str) -> bool {
-    ["$(", "<(", ">(", "${ ", "${|"].iter().any(|opening| script.contains(opening))
+/// A syntax error inside one of these can end the shell that parses it, or leave its parser waiting for more.
+fn can_upset_parser(script: &str) -> bool {
+    ["(", "${ ", "${|", "<<"].iter().any(|opening| script.contains(opening))
 }

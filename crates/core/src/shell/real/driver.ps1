@@ -1,4 +1,4 @@
-# Answers each line of the pipe `requests` with a line on the pipe `status`.
+# Answers each line of the pipe `pwsh` with a line on the pipe `status`.
 using namespace System.IO
 using namespace System.Reflection
 using namespace System.Reflection.Emit
@@ -21,11 +21,25 @@ function Open-Descriptor($number, $access) {
     [FileStream]::new([Microsoft.Win32.SafeHandles.SafeFileHandle]::new($number, $false), [FileAccess]$access, 1)
 }
 
+# On macOS a program that polls never sees the end of a named pipe, so this passes stdin on through an unnamed one.
+function Start-Relay {
+    $source = Open-File 'stdin' 'Read'
+    $pipe = [Pipes.AnonymousPipeServerStream]::new('Out')
+    Set-Descriptor 0 $pipe.ClientSafePipeHandle
+    $copying = $source.CopyToAsync($pipe).GetAwaiter()
+    foreach ($stream in $pipe, $source) { $copying.OnCompleted([Delegate]::CreateDelegate([Action], $stream, 'Dispose')) }
+}
+
+function Set-Descriptor($number, $handle) {
+    if ($libc::dup2($handle.DangerousGetHandle().ToInt32(), $number) -lt 0) { throw 'dup2 failed' }
+    $handle.Dispose()
+}
+
 function Set-Streams($names) {
     foreach ($number in 0..2) {
-        $access = $number ? 'Write' : 'Read'
-        $file = Open-File $names[$number] $access
-        if ($libc::dup2($file.SafeFileHandle.DangerousGetHandle().ToInt32(), $number) -lt 0) { throw 'dup2 failed' }
+        if ($names[$number] -eq 'relay') { Start-Relay; continue }
+        $file = Open-File $names[$number] ($number ? 'Write' : 'Read')
+        Set-Descriptor $number $file.SafeFileHandle
         $file.Dispose()
     }
     [Console]::SetIn([StreamReader]::new((Open-Descriptor 0 'Read'), $utf8))
@@ -74,7 +88,7 @@ $runspace = [runspacefactory]::CreateRunspace($Host)
 $runspace.ThreadOptions = 'ReuseThread'
 $runspace.Open()
 $runspace.SessionStateProxy.PSVariable.Set([psvariable]::new('__gt', $shared, 'Constant, AllScope'))
-$requests = [StreamReader]::new((Open-File 'requests' 'Read'))
+$requests = [StreamReader]::new((Open-File 'pwsh' 'Read'))
 $statuses = Open-File 'status' 'Write'
 $next = $requests.ReadLineAsync()
 
@@ -98,10 +112,34 @@ function Stop-Command($pipeline, $running) {
     $pipeline.EndStop($stopping)
 }
 
+# `$?` is lost at the end of a script, so a line that keeps it goes wherever the script can end.
 function Get-Body($kind) {
     if ($kind -ne 'script') { return $bodies[$kind].ToString() }
-    # `$?` is lost at the end of a script, so a last line keeps it.
-    [scriptblock]::Create($shared.Text).Ast.EndBlock.Unnamed ? "$($shared.Text)`n`n`$__gt.Succeeded = `$?" : $shared.Text
+    $keep = '$__gt.Succeeded = $?'
+    $body = $shared.Text
+    $script = [scriptblock]::Create($body).Ast
+    $edits = @(
+        if ($script.EndBlock.Unnamed) {
+            @{ From = $body.Length; To = $body.Length; Text = "`n`n$keep" }
+        }
+        foreach ($block in $script.BeginBlock, $script.ProcessBlock, $script.EndBlock) {
+            if ($block.Statements -and -not $block.Unnamed) {
+                $brace = $block.Extent.EndOffset - 1
+                @{ From = $brace; To = $brace; Text = "`n`n$keep" }
+            }
+        }
+        if ($body -match 'return') {
+            foreach ($return in $script.FindAll({ $args[0] -is [Management.Automation.Language.ReturnStatementAst] }, $false)) {
+                $from, $to = $return.Extent.StartOffset, $return.Extent.EndOffset
+                @{ From = $from; To = $from + 'return'.Length; Text = '' }
+                @{ From = $to; To = $to; Text = "; $keep; return" }
+            }
+        }
+    )
+    # From the end, so that no edit moves the place of the next.
+    if ($edits.Count -gt 1) { $edits = $edits | Sort-Object From -Descending -Stable }
+    foreach ($edit in $edits) { $body = $body.Substring(0, $edit.From) + $edit.Text + $body.Substring($edit.To) }
+    $body
 }
 
 function Invoke-Request($kind) {
@@ -145,7 +183,7 @@ while ($request = $next.Result) {
     $next = $requests.ReadLineAsync()
     if ($request -eq 'stop') { continue }
     $kind, $stdin = $request.Split(' ')
-    Set-Streams ($stdin ?? '/dev/null'), 'stdout', 'stderr'
+    Set-Streams $stdin, 'stdout', 'stderr'
     $status = Invoke-Request $kind
     Set-Streams '/dev/null', '/dev/null', '/dev/null'
     if (Get-Hidden (Get-Hidden $Host 'ExternalHost') 'ShouldEndSession') { break }

@@ -8,7 +8,7 @@ use glasstty_process::{KeepOpen, NamedPipe, PrivateFolder, Reader, SpawnError, S
 use crate::shell::errors::{broken, shell_error};
 use crate::shell::run::Ending;
 
-/// The drivers know these files and pipes by their fields' names.
+/// The drivers know these files and pipes by their fields' names. That of the requests is named for the shell.
 pub(in crate::shell) struct Folder {
     /// The command.
     pub script: ReusedFile,
@@ -18,7 +18,8 @@ pub(in crate::shell) struct Folder {
     pub(super) outputs: [NamedPipe; 2],
     requests: Writer,
     status: Reader,
-    _far_ends: [KeepOpen; 2],
+    requests_far_end: KeepOpen,
+    _status_far_end: KeepOpen,
     directory: PrivateFolder,
 }
 
@@ -35,15 +36,17 @@ impl ReusedFile {
 }
 
 impl Folder {
-    pub fn create() -> Result<Self, SpawnError> {
-        Self::fill(PrivateFolder::create()?).map_err(SpawnError::Files)
+    pub fn create(shell: &str) -> Result<Self, SpawnError> {
+        Self::fill(PrivateFolder::create()?, shell).map_err(SpawnError::Files)
     }
 
-    fn fill(directory: PrivateFolder) -> io::Result<Self> {
+    fn fill(directory: PrivateFolder, shell: &str) -> io::Result<Self> {
         let file = |name| File::create(directory.path().join(name)).map(ReusedFile);
         let pipe = |name| NamedPipe::create(directory.path().join(name));
-        let (requests, requests_far_end) = pipe("requests")?.writer()?;
+        let (requests, requests_far_end) = pipe(shell)?.writer()?;
         let (status, status_far_end) = pipe("status")?.reader()?;
+        // Made here, so that no `umask` of a script keeps the driver from using it.
+        file("notes")?;
         Ok(Self {
             script: file("script")?,
             check: file("check")?,
@@ -51,7 +54,8 @@ impl Folder {
             outputs: [pipe("stdout")?, pipe("stderr")?],
             requests,
             status,
-            _far_ends: [requests_far_end, status_far_end],
+            requests_far_end,
+            _status_far_end: status_far_end,
             directory,
         })
     }
@@ -69,6 +73,15 @@ impl Folder {
     pub fn request(&self, text: &str) {
         // A request is short, the pipe is empty, and we hold its far end, so this can neither wait nor fail.
         let _ = self.requests.try_write(text.as_bytes());
+    }
+
+    pub fn has_read_requests(&self) -> bool {
+        self.requests_far_end.is_empty()
+    }
+
+    /// What the driver last wrote down that is too long for a status.
+    pub fn notes(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.directory.path().join("notes")).unwrap_or_default()).into_owned()
     }
 
     pub fn end_requests(&self) {

@@ -5,10 +5,14 @@
 
 mod backend;
 mod bash;
+mod bash_text;
 mod dialect;
 mod folder;
+mod link;
 mod powershell;
+mod stop;
 mod streams;
+mod substitutions;
 
 pub(super) use backend::Real;
 pub(super) use bash::Bash;

@@ -3,10 +3,11 @@
 use std::io;
 use std::time::Duration;
 
-use glasstty_process::{Frozen, Job};
+use glasstty_process::Frozen;
 
-use super::dialect::{Dialect, mentions};
+use super::dialect::{Dialect, MayEnd, Request, Stdin, mentions};
 use super::folder::Folder;
+use super::link::Link;
 use crate::shell::capabilities::Capabilities;
 use crate::shell::command::Command;
 
@@ -28,7 +29,7 @@ impl Dialect for PowerShell {
         Capabilities { backend: "pwsh", scripts: true, interactive_stdin: true, binary_pipelines: false }
     }
 
-    fn launch(&self, folder: &Folder, env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
+    fn launch(&mut self, folder: &Folder, env: &mut Vec<(String, String)>) -> io::Result<(Vec<String>, String)> {
         let driver = folder.add("driver.ps1", include_str!("driver.ps1"))?;
         let mut args = vec!["-NoLogo".into(), "-NoProfile".into(), "-File".into(), driver];
         for (name, value) in NO_DEBUG_PIPES {
@@ -40,22 +41,27 @@ impl Dialect for PowerShell {
         Ok((args, String::new()))
     }
 
-    fn request(&mut self, folder: &Folder, command: &Command, has_input: bool) -> io::Result<&'static str> {
-        let (text, requests) = match command {
-            Command::Script(script) => (script, ["script\n", "script stdin\n"]),
-            Command::Words(words) => (&words.join("\0"), ["words\n", "words stdin\n"]),
-            Command::Chdir(path) => (path, ["chdir\n"; 2]),
+    fn request(&mut self, folder: &Folder, Request { command, stdin, .. }: Request) -> io::Result<String> {
+        let (kind, text) = match command {
+            Command::Script(script) => ("script", script),
+            Command::Words(words) => ("words", &words.join("\0")),
+            Command::Chdir(path) => ("chdir", path),
+        };
+        let stdin = match stdin {
+            Stdin::Closed => "/dev/null",
+            Stdin::NamedPipe => "stdin",
+            Stdin::Relayed => "relay",
         };
         self.script_runs_on = matches!(command, Command::Script(_)) && RUN_ON_STOP.iter().any(|it| has_block(text, it));
         self.function_runs_on |= self.script_runs_on && (mentions(text, "function") || mentions(text, "filter"));
         folder.script.set(text)?;
-        Ok(requests[usize::from(has_input)])
+        Ok(format!("{kind} {stdin}\n"))
     }
 
-    fn interrupt(&self, folder: &Folder, _job: &Job, _frozen: &Frozen) -> bool {
+    fn interrupt(&self, link: &Link, _frozen: &Frozen) -> bool {
         let safe = !self.script_runs_on && !self.function_runs_on;
         if safe {
-            folder.request("stop\n");
+            link.folder.request("stop\n");
         }
         safe
     }
@@ -64,8 +70,8 @@ impl Dialect for PowerShell {
         Duration::from_secs(3)
     }
 
-    fn must_answer_first(&self, _frozen: &Frozen) -> bool {
-        true
+    fn may_end(&self, _waited: Duration) -> MayEnd {
+        MayEnd::Nothing
     }
 }
 

@@ -17,45 +17,68 @@ const ADMISSION_PAUSES: std::ops::Range<Duration> = Duration::from_millis(1)..Du
 pub(super) struct Streams {
     stdin: Option<Writer>,
     stdin_far_end: Option<KeepOpen>,
-    outputs: [(Reader, KeepOpen); 2],
+    /// Each is `None` once it has ended.
+    outputs: [Option<Reader>; 2],
+    output_far_ends: Option<[KeepOpen; 2]>,
 }
 
 impl Streams {
     pub fn open(folder: &Folder, has_input: bool) -> io::Result<Self> {
         let (stdin, stdin_far_end) = has_input.then(|| folder.stdin.writer()).transpose()?.unzip();
-        Ok(Self { stdin, stdin_far_end, outputs: [folder.outputs[0].reader()?, folder.outputs[1].reader()?] })
+        let (stdout, stdout_far_end) = folder.outputs[0].reader()?;
+        let (stderr, stderr_far_end) = folder.outputs[1].reader()?;
+        let output_far_ends = Some([stdout_far_end, stderr_far_end]);
+        Ok(Self { stdin, stdin_far_end, outputs: [Some(stdout), Some(stderr)], output_far_ends })
     }
 
     /// Moves input and output for as long as it is polled.
     pub async fn pump<T>(&mut self, folder: &Folder, run: &Run) -> T {
-        let [stdout, stderr] = Stream::BOTH.map(|stream| {
-            let (pipe, _) = &self.outputs[stream as usize];
-            async move {
-                while let Ok(ready) = pipe.readable().await {
-                    run.room(stream).await;
-                    match drain::read(pipe, drain::TIME_SLICE, |bytes| run.emit(stream, bytes)) {
-                        Ok(Drained::More) => yield_now().await,
-                        _ => ready.clear(),
-                    }
+        tokio::join!(feed(self.stdin.take(), folder, run), self.read_to_end(run));
+        pending().await
+    }
+
+    /// The output cannot end before `let_go`.
+    pub async fn read_to_end(&self, run: &Run) {
+        let read = async |stream: Stream| {
+            let Some(pipe) = &self.outputs[stream as usize] else { return };
+            while let Ok(ready) = pipe.readable().await {
+                run.room(stream).await;
+                match drain::read(pipe, drain::TIME_SLICE, |bytes| run.emit(stream, bytes)) {
+                    Ok(Drained::More) => yield_now().await,
+                    Ok(Drained::Ended) => return,
+                    Ok(Drained::Dry) | Err(_) => ready.clear(),
                 }
             }
-        });
-        tokio::join!(feed(self.stdin.take(), folder, run), stdout, stderr);
-        pending().await
+        };
+        tokio::join!(read(Stream::Stdout), read(Stream::Stderr));
+    }
+
+    /// Lets the output end, now that the shell has closed it, and reads what has arrived.
+    pub fn let_go(&mut self, run: &Run) {
+        self.output_far_ends = None;
+        for (stream, output) in Stream::BOTH.into_iter().zip(&mut self.outputs) {
+            let Some(pipe) = output else { continue };
+            let drained = drain::read(pipe, drain::ALL_BUFFERED, |bytes| run.emit(stream, bytes));
+            if matches!(drained, Ok(Drained::Ended) | Err(_)) {
+                *output = None;
+            }
+        }
+    }
+
+    /// Whether something could still write, as of `let_go`.
+    pub fn are_held(&self) -> bool {
+        self.outputs.iter().any(Option::is_some)
     }
 
     /// Reads the rest. A pipe that a background job still holds is left to it, and the next command gets a new one.
     /// Says which those are, and whether they could be replaced.
-    pub fn finish(self, folder: &Folder, run: &Run, drains: &mut JoinSet<()>) -> ([bool; 2], io::Result<()>) {
+    pub fn finish(mut self, folder: &Folder, run: &Run, drains: &mut JoinSet<()>) -> ([bool; 2], io::Result<()>) {
+        self.let_go(run);
         let mut renewed = self.stdin_far_end.map_or(Ok(()), |_| folder.stdin.renew());
-        let mut held = [false; 2];
-        for (stream, (pipe, far_end)) in Stream::BOTH.into_iter().zip(self.outputs) {
-            drop(far_end);
-            if drain::read(&pipe, drain::ALL_BUFFERED, |bytes| run.emit(stream, bytes))
-                .is_ok_and(|it| it != Drained::Ended)
-            {
-                held[stream as usize] = true;
-                renewed = renewed.and(folder.outputs[stream as usize].renew());
+        let held = self.outputs.each_ref().map(Option::is_some);
+        for (name, output) in folder.outputs.iter().zip(self.outputs) {
+            if let Some(pipe) = output {
+                renewed = renewed.and(name.renew());
                 drains.spawn(async move { drain::discard(&pipe).await });
             }
         }

@@ -1,5 +1,6 @@
 //! Linux: starting a child and watching it exit.
 
+mod descriptors;
 mod lineage;
 mod polling;
 mod procfs;
@@ -7,7 +8,6 @@ mod procfs;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
-use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_void};
@@ -18,13 +18,15 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use crate::unix::channel::register;
-pub use lineage::{Moment, pipes};
+pub use descriptors::{descriptor, descriptor_numbers, stdin_has_ended};
+pub use lineage::Moment;
 pub use polling::polls_terminal;
-pub use procfs::{children, command_line, cpu_time, other_thread_runs, pids, process, recent_pids};
+pub use procfs::{children, command_line, cpu_time, is_gvisor, other_thread_runs, pids, process, recent_pids};
 
 /// The most bytes that line mode keeps of one line, without its end.
 pub const MAX_LINE: usize = 4095;
-pub const FIFO_POLL: Option<Duration> = None;
+pub const CAN_POLL_NAMED_PIPES: bool = true;
+pub const FORK_IS_SLOW: bool = false;
 pub const LAST_SIGNAL: c_int = 64;
 
 nix::ioctl_read_bad!(bytes_available, libc::FIONREAD, c_int);
@@ -66,6 +68,14 @@ pub unsafe fn start_child(child: &dyn Fn()) -> nix::Result<Pid> {
 pub unsafe fn close_on_exec_from(first: RawFd) {
     // SAFETY: this only sets flags. Kernels before 5.11 refuse, and leave the flags as they were.
     unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+}
+
+pub fn inherits_orphans() -> bool {
+    Pid::this().as_raw() == 1 || nix::sys::prctl::get_child_subreaper() == Ok(true)
+}
+
+pub fn end_with_parent() {
+    let _ = nix::sys::prctl::set_pdeathsig(nix::sys::signal::Signal::SIGKILL);
 }
 
 fn open_pidfd(pid: Pid) -> nix::Result<OwnedFd> {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -32,12 +33,26 @@ pub fn pids(ancestor: Pid) -> Box<dyn Iterator<Item = Pid>> {
     }
 }
 
-/// The first file is a kernel option, and a container may fake the second. Both end in the pid.
+/// Starts a thread, only to see what id and starting time it gets.
+pub(super) fn new_thread() -> Option<Process> {
+    let describe_itself = || read_stat(&format!("/proc/self/task/{}/stat", gettid()), gettid());
+    std::thread::Builder::new().spawn(describe_itself).ok()?.join().ok()?
+}
+
+/// gVisor shows every process as ignoring and catching no signal. Node, Bun and Rust's runtime all ignore SIGPIPE.
+pub fn is_gvisor() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        read_stat("/proc/self/stat", Pid::this()).is_some_and(|it| it.ignored_signals == 0 && it.caught_signals == 0)
+    });
+    *ANSWER
+}
+
+/// The first file is a kernel option, and a container may fake the second. Both end in the pid. gVisor gives 0.
 pub(super) fn latest_pid() -> Option<i32> {
     let mut file = File::open("/proc/sys/kernel/ns_last_pid").or_else(|_| File::open("/proc/loadavg")).ok()?;
     let mut text = [0; 128];
     let length = file.read(&mut text).ok()?;
-    str::from_utf8(&text[..length]).ok()?.split_whitespace().last()?.parse().ok()
+    str::from_utf8(&text[..length]).ok()?.split_whitespace().last()?.parse().ok().filter(|&pid| pid > 0)
 }
 
 /// The pids from `first` to the latest, if those are few. It includes any that are handed out meanwhile.
@@ -131,8 +146,16 @@ pub fn cpu_time(pid: Pid) -> Duration {
 }
 
 pub fn command_line(pid: Pid) -> Option<String> {
-    let words = fs::read(format!("/proc/{pid}/cmdline")).ok().filter(|words| !words.is_empty())?;
-    Some(String::from_utf8_lossy(&words).trim_end_matches('\0').replace('\0', " "))
+    let file = File::open(format!("/proc/{pid}/cmdline")).ok()?;
+    // All in one read, because the process may become another program between two.
+    let mut words = vec![0; 4096];
+    loop {
+        let length = file.read_at(&mut words, 0).ok().filter(|&length| length > 0)?;
+        if length < words.len() {
+            return Some(String::from_utf8_lossy(&words[..length]).trim_end_matches('\0').replace('\0', " "));
+        }
+        words.resize(words.len() * 8, 0);
+    }
 }
 
 fn numbered_entries(directory: &str) -> Option<impl Iterator<Item = Pid> + use<>> {

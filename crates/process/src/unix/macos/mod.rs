@@ -1,5 +1,6 @@
 //! macOS, through libproc and kqueue.
 
+mod descriptors;
 mod lineage;
 
 use std::ffi::CStr;
@@ -19,7 +20,8 @@ use nix::unistd::{ForkResult, Pid, fork, getsid};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-pub use lineage::{Moment, pipes};
+pub use descriptors::{descriptor, descriptor_numbers, stdin_has_ended};
+pub use lineage::Moment;
 
 use super::process::{Process, State};
 use crate::Polling;
@@ -27,8 +29,9 @@ use crate::unix::channel::register;
 
 /// The most bytes that line mode keeps of one line, without its end: `MAX_INPUT` less one.
 pub const MAX_LINE: usize = 1023;
-/// A named pipe posts no event until a write has finished, which a large one cannot while no one reads.
-pub const FIFO_POLL: Option<Duration> = Some(Duration::from_millis(2));
+/// See `select` and `launcher`.
+pub const CAN_POLL_NAMED_PIPES: bool = false;
+pub const FORK_IS_SLOW: bool = true;
 pub const LAST_SIGNAL: c_int = 31;
 
 /// `sizeof(struct kinfo_proc)` and the offset of its `p_sigignore`, which `p_sigcatch` follows; the libc crate has no such type.
@@ -83,6 +86,18 @@ pub unsafe fn close_on_exec_from(first: RawFd) {
         }
     }
 }
+
+/// Every orphan goes to launchd.
+pub fn inherits_orphans() -> bool {
+    false
+}
+
+pub fn is_gvisor() -> bool {
+    false
+}
+
+/// Only anchors ask for this, and macOS needs none.
+pub fn end_with_parent() {}
 
 pub struct ExitWatch(AsyncFd<OwnedFd>);
 
