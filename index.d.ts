@@ -38,8 +38,16 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
-/** Gaps between writes, for programs that judge input by the clock. */
+/** What a call takes that waits for the program's timers. */
+export interface SettleOptions extends WaitOptions {
+  /** Wait for the timers that are due this soon after the last input. 0 waits only for a pending paint. */
+  settle?: number;
+}
+
+/** How long to wait for the program's timers, and the gaps between writes for programs that judge input by the clock. */
 export interface Pace {
+  /** The program has settled when no timer is due this soon after the last input, resize or first paint. 400. */
+  settle?: number;
   /** Between any two writes. 0. */
   keyDelay?: number;
   /** Before an Enter that follows printable input. 50. */
@@ -52,7 +60,7 @@ export interface Pace {
 export interface SessionOptions {
   /** The default of this handle's waits and matchers. 5000. */
   timeout?: number;
-  /** `false` writes at once, without waiting for the program to be ready. */
+  /** `false` writes at once, and follows no timers. */
   pace?: false | Pace;
   /** Redacted from errors, logs, transcripts, traces, screenshots and snapshots. A `RegExp` matches within a line. */
   secrets?: readonly (string | RegExp)[];
@@ -168,14 +176,14 @@ export interface Session extends AsyncDisposable {
   sendLine(text: string, options?: WaitOptions): Promise<void>;
   /** `sendLine` that first waits for echo to go off or for the program to read, and makes the text a secret. */
   sendSecret(text: string, options?: WaitOptions): Promise<void>;
-  /** One write for each character. Resolves when the program is at rest again. */
-  type(text: string, options?: WaitOptions): Promise<void>;
-  /** Presses keys by name, such as `'enter'` or `'ctrl+c'`. Resolves when the program is at rest again. */
-  press(keys: string | readonly string[], options?: WaitOptions): Promise<void>;
+  /** One write for each character. Resolves when the program has answered. */
+  type(text: string, options?: SettleOptions): Promise<void>;
+  /** Presses keys by name, such as `'enter'` or `'ctrl+c'`. Resolves when the program has answered. */
+  press(keys: string | readonly string[], options?: SettleOptions): Promise<void>;
   /** One write, bracketed if the program or the option asks for that. */
   paste(
     text: string,
-    options?: WaitOptions & { /** Overrides the program's mode. */ bracketed?: boolean },
+    options?: SettleOptions & { /** Overrides the program's mode. */ bracketed?: boolean },
   ): Promise<void>;
 
   /** All the output, without escape sequences and with LF for CRLF. Throws if the recording dropped some. */
@@ -225,6 +233,19 @@ export interface ExitStatus {
   signal: string | null;
 }
 
+/** What a program is doing. */
+export interface Status {
+  /**
+   * `'sleeping'` is at rest, and not reading its input. `'unknown'` is where the system will not say. `'reading'` does
+   * not mean done: an Ink app reads while it awaits the network.
+   */
+  state: 'reading' | 'busy' | 'sleeping' | 'stopped' | 'exited' | 'unknown';
+  /** `'password'` is line mode with echo turned off by the program. Absent on pipes. */
+  mode?: 'line' | 'password' | 'raw';
+  /** The process that reads, or else the one in the foreground. */
+  process?: { /** Its process id. */ pid: number; /** Its command line. */ command: string };
+}
+
 /** A session with a process behind it. */
 export interface Program extends Session {
   /** The program's process id, which is also its session's. */
@@ -233,6 +254,10 @@ export interface Program extends Session {
   readonly exit: ExitStatus | undefined;
   /** Gives the exit code, or 128 plus the signal's number. */
   waitExit(options?: WaitOptions): Promise<number>;
+  /** Looks once, and does not wait for a change. */
+  status(): Promise<Status>;
+  /** Waits until the program has settled and reads its input. Rejects early if it exits. */
+  waitForInput(options?: SettleOptions): Promise<Status>;
   /** Signals the program alone, with SIGTERM by default. */
   kill(signal?: string | number, options?: { /** Signal all of `processes()`. */ tree?: boolean }): void;
   /** The living processes of its session and their descendants, also after it has exited. */
@@ -257,7 +282,7 @@ export interface PtyHandle extends Program {
   resize(cols: number, rows: number): void;
 
   /** Presses `key` until the text shows, which picks from a menu by name. */
-  pressUntil(key: string, text: string | RegExp, options?: TextOptions & WaitOptions): Promise<void>;
+  pressUntil(key: string, text: string | RegExp, options?: TextOptions & SettleOptions): Promise<void>;
   /** Writes one SGR mouse report, whatever the program asked for. */
   sendMouse(
     action: 'press' | 'release' | 'wheel-up' | 'wheel-down' | 'move',
@@ -283,24 +308,24 @@ export interface PtyHandle extends Program {
     options?: MouseOptions & { /** Scroll sideways. */ horizontal?: boolean },
   ): Promise<void>;
   /** Reports that the terminal gained focus, if the program has asked to know. */
-  focus(options?: WaitOptions): Promise<void>;
+  focus(options?: SettleOptions): Promise<void>;
   /** Reports that the terminal lost focus, if the program has asked to know. */
-  blur(options?: WaitOptions): Promise<void>;
+  blur(options?: SettleOptions): Promise<void>;
 
   /** Tries the predicate at once, on each new frame, and every 15 ms. Fails early at the end of output. */
   waitFor(predicate: (term: Terminal) => unknown, options?: WaitOptions): Promise<void>;
   /** Waits until the text is on the screen, and gives its first match. */
   waitForText(text: string | RegExp, options?: TextOptions & WaitOptions): Promise<TextMatch>;
-  /** Waits until the program is at rest and the screen has stood still since the last input. */
-  waitForIdle(options?: WaitOptions & QuietOption): Promise<void>;
+  /** Waits until the program has settled and the screen stands still. */
+  waitForIdle(options?: SettleOptions & QuietOption): Promise<void>;
   /** A lazy reference to text on the screen. */
   getByText(text: string | RegExp, options?: TextOptions): Locator;
-  /** The screen as text for the runner's snapshot store, once it has stopped changing. */
+  /** The screen as text for the runner's snapshot store, once the program has settled and the text stands still. */
   snapshot(options?: SnapshotOptions): Promise<string>;
   /** Past frames, oldest first. */
   frames(options?: WaitOptions & SinceOption & { /** How many at most. 1000. */ last?: number }): Promise<Terminal[]>;
-  /** Writes the screen to a `.png` or `.svg` file. */
-  screenshot(path: string | URL, options?: WaitOptions): Promise<void>;
+  /** Writes the screen to a `.png` or `.svg` file, once the program has settled. */
+  screenshot(path: string | URL, options?: SettleOptions & IdleOption): Promise<void>;
   /** Writes all that happened to a `.html` viewer or a `.cast` recording. */
   saveTrace(path: string | URL, options?: WaitOptions): Promise<void>;
 }
@@ -314,7 +339,7 @@ export interface Point {
 }
 
 /** What mouse input takes. */
-export interface MouseOptions extends WaitOptions {
+export interface MouseOptions extends SettleOptions {
   /** `'left'`. */
   button?: 'left' | 'middle' | 'right';
   /** Keys that are held meanwhile. */
@@ -329,18 +354,22 @@ export interface ClickOptions extends MouseOptions {
 
 /** How long the screen must stand still. */
 export interface QuietOption {
-  /** 60. */
+  /** By default 60, or less where nothing can be on its way. */
   quiet?: number;
 }
 
+/** Whether to wait for the program to settle. */
+export interface IdleOption {
+  /** `false` takes the screen as it is now. */
+  idle?: boolean;
+}
+
 /** What `snapshot` takes. */
-export interface SnapshotOptions extends WaitOptions, QuietOption {
+export interface SnapshotOptions extends SettleOptions, QuietOption, IdleOption {
   /** Name the styles, as `«fg=red bold»text«/»`. */
   styles?: boolean;
   /** Text that varies between runs. */
   mask?: readonly Mask[];
-  /** `false` takes the screen as it is now. */
-  idle?: boolean;
 }
 
 /** Each match becomes one token, whatever its length. */
@@ -534,9 +563,9 @@ export interface Locator {
   text(options?: WaitOptions): Promise<string>;
   /** Waits for the match, and gives its cells. */
   box(options?: WaitOptions): Promise<Box>;
-  /** Waits until there is a match, or none. */
-  waitFor(options?: WaitOptions & { /** `'visible'`. */ state?: 'visible' | 'hidden' }): Promise<void>;
-  /** Takes its turn in the input queue, waits for the match, and clicks its middle. */
+  /** Waits until there is a match, or until the program has settled and there is none. */
+  waitFor(options?: SettleOptions & { /** `'visible'`. */ state?: 'visible' | 'hidden' }): Promise<void>;
+  /** Takes its place in the input queue, waits for the match, and clicks its middle. */
   click(options?: ClickOptions): Promise<void>;
 }
 

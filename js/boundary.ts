@@ -56,7 +56,7 @@ export interface Session {
   close(ticket: Ticket<void>, grace?: number | null, quit?: string | null): void;
   /** Tells the garbage collector what dropping the session would free. */
   reportMemory(): void;
-  send(ticket: Ticket<void>, action: number, timeout: number, call: Json<InputCall>): boolean;
+  send(ticket: Ticket<void>, action: number, timeout: number, call: Json<InputCall>, settle?: number | null): boolean;
   sendBytes(
     ticket: Ticket<void>,
     action: number,
@@ -66,6 +66,10 @@ export interface Session {
   ): boolean;
   hasQueuedInput(): boolean;
   inputFlushed(ticket: Ticket<void>): void;
+  status(): Json<Status>;
+  waitForInput(ticket: Ticket<Json<Status>>, options: Json<SettleOptions>): void;
+  settle(ticket: Ticket<void>, options: Json<SettleOptions>): void;
+  promptWasRepainted(ticket: Ticket<boolean>, command: string, timeout: number): void;
   /** Gives the version to pass to `catchAnswer` and `nextChange`. */
   look(): number;
   catchAnswer(version: number): boolean;
@@ -96,14 +100,8 @@ export interface Session {
   takeBack(): string;
   view(): View;
   frames(ticket: Ticket<Array<View>>, mark: number, count: number): void;
-  idle(ticket: Ticket<void>, quiet: number, timeout: number): void;
-  /** Without `quiet`, it does not wait. */
-  snapshot(
-    ticket: Ticket<string>,
-    options: Json<SnapshotOptions>,
-    quiet: number | undefined | null,
-    timeout: number,
-  ): void;
+  idle(ticket: Ticket<void>, options: Json<SettleOptions>): void;
+  snapshot(ticket: Ticket<string>, format: Json<SnapshotOptions>, wait?: Json<SettleOptions> | null): void;
   pastSearch(query: Json<Query>, mark: number, timeout: number): PastSearch;
   searchPast(ticket: Ticket<Json<Verdict>>, search: PastSearch): void;
 }
@@ -277,6 +275,8 @@ export type FrameInfo = {
   keyboardFlags: number;
 };
 
+export type FrontProcess = { pid: number; command: string };
+
 export type InputCall =
   | { sendKey: string }
   | { sendLine: string }
@@ -293,6 +293,8 @@ export type InputCall =
   | { scroll: { at: Pointer; down: number; right: number } }
   | { focus: boolean }
   | 'closeStdin';
+
+export type InputMode = 'line' | 'password' | 'raw';
 
 export type JsStyle = import('../index').Style;
 
@@ -335,7 +337,7 @@ export type Needle = { text: string } | { regex: Regex };
 
 export type Outcome = { exitCode: number; duration: number; captures: [Summary, Summary]; error: NativeError | null };
 
-export type Pace = { keyDelay?: number; enterDelay?: number; escapeDelay?: number };
+export type Pace = { keyDelay?: number; enterDelay?: number; escapeDelay?: number; settle?: number };
 
 export type Pattern =
   { text: string } | { regex: Regex } | { line: Needle } | 'lineFunction' | 'eof' | 'timeout' | 'shellPrompt';
@@ -354,6 +356,8 @@ export type ProgramOptions = {
   session: SessionOptions;
   transport: TransportOptions;
 };
+
+export type ProgramState = 'reading' | 'busy' | 'sleeping' | 'stopped' | 'exited' | 'unknown';
 
 export type Query = {
   needle: Needle;
@@ -436,6 +440,15 @@ export type SessionOptions = {
 
 export type SessionState = 'open' | 'ended' | 'closed';
 
+export type SettleOptions = {
+  /**
+   * `null` is how JSON writes `Infinity`.
+   */
+  timeout?: number;
+  settle?: number;
+  quiet?: number;
+};
+
 export type ShellOptions = {
   backend: BackendOptions;
   cwd?: string;
@@ -450,6 +463,15 @@ export type ShellState = 'idle' | 'busy' | 'broken' | 'closed';
 export type SnapshotOptions = { styles: boolean; masks: Array<Mask> };
 
 export type Span = [string, number, JsStyle];
+
+export type Status = {
+  state: ProgramState;
+  mode?: InputMode;
+  /**
+   * The process that reads, or else the one in the foreground. Its command may hold secrets.
+   */
+  process?: FrontProcess;
+};
 
 export type Stream = 'stdout' | 'stderr';
 

@@ -111,3 +111,7 @@ export const textOrRegExp: Check<string | RegExp> = (value, name) => {
 
 export const WAIT = { timeout: duration, signal };
 export const waitOptions = object(WAIT);
+
+/** For the calls that wait for the program's timers. */
+export const SETTLE = { ...WAIT, settle: finiteDuration };
+export const settleOptions = object(SETTLE);

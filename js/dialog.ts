@@ -7,6 +7,7 @@ import { pattern, patterns, TIMEOUT } from './expect';
 import type * as native from './boundary';
 import { fromJson } from './json';
 import type { Session } from './session';
+import { task } from './tasks';
 
 const target = (value: unknown, name: string) =>
   value === null || value === undefined ? value : check.string(value, name);
@@ -110,6 +111,8 @@ export async function runScript(
   pattern(prompt, 'prompt');
   const engine = session[ENGINE];
   const within = <T>(body: () => T) => engine.within(action, body);
+  const wasRepainted = (command: string) =>
+    task<boolean>((ticket) => engine.native.promptWasRepainted(ticket, command, wait.timeout ?? engine.timeout), wait);
   const results: api.Match[] = [];
   try {
     // A prompt from before the first command would be taken for that command's, and shift every result by one.
@@ -118,7 +121,10 @@ export async function runScript(
     while (session.check(prompt)?.text) await within(() => session.expect(prompt, wait));
     for (const command of commands) {
       await within(() => session.sendLine(command, wait));
-      results.push(await within(() => session.expect(prompt, wait)));
+      let match: api.Match;
+      do match = await within(() => session.expect(prompt, wait));
+      while (await wasRepainted(command));
+      results.push(match);
     }
     return results;
   } catch (error) {

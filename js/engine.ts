@@ -123,8 +123,38 @@ export class Engine {
     return result;
   }
 
-  send(action: Action, call: native.InputCall, { timeout = this.timeout, signal }: api.WaitOptions): Promise<void> {
-    return task((ticket) => this.native.send(ticket, action.id, timeout, toJson(call)), { signal });
+  send(
+    action: Action,
+    call: native.InputCall,
+    { timeout = this.timeout, settle, signal }: api.SettleOptions,
+  ): Promise<void> {
+    return task((ticket) => this.native.send(ticket, action.id, timeout, toJson(call), settle), { signal });
+  }
+
+  /** The options of a native wait for the program to settle. */
+  settling({
+    timeout = this.timeout,
+    settle,
+    quiet,
+  }: api.SettleOptions & api.QuietOption): native.Json<native.SettleOptions> {
+    return toJson({ timeout, settle, quiet });
+  }
+
+  /** Waits until the program has nothing more on its way. */
+  async settle(options: api.SettleOptions): Promise<void> {
+    if (this.native.isClosed()) return;
+    await task((ticket) => this.native.settle(ticket, this.settling(options)), { signal: options.signal });
+  }
+
+  /** For an absence or a count, which may hold only because the program has not painted yet. */
+  async holdsWhenSettled(
+    holds: () => boolean | Promise<boolean>,
+    options: api.SettleOptions,
+    deadline: number,
+  ): Promise<boolean> {
+    if (!(await holds())) return false;
+    await this.settle({ ...options, timeout: Math.max(0, deadline - now()) });
+    return holds();
   }
 
   async flushInput(signal?: AbortSignal): Promise<void> {

@@ -10,7 +10,7 @@ import type { LiveScreen } from './terminal';
 
 /** An index that no match has. */
 const NONE = 2 ** 31 - 1;
-const stateOptions = check.object({ ...check.WAIT, state: check.oneOf('visible', 'hidden') });
+const stateOptions = check.object({ ...check.SETTLE, state: check.oneOf('visible', 'hidden') });
 
 /** What a locator or a matcher needs of a pty. */
 export interface Surface {
@@ -63,14 +63,23 @@ export class Locator implements api.Locator {
     }));
   }
 
-  waitFor(options?: api.WaitOptions & { state?: 'visible' | 'hidden' }): Promise<void> {
+  waitFor(options?: api.SettleOptions & { state?: 'visible' | 'hidden' }): Promise<void> {
     return this.#act('waitFor', async (action) => {
       const { state = 'visible', ...wait } = stateOptions(options, 'options');
-      await this.#until(action, `${this.toString()} to be ${state}`, wait, () => {
+      const what = `${this.toString()} to be ${state}`;
+      const find = () => {
         const found = this.#first();
         action.area = found?.box;
-        return !!found === (state === 'visible') || undefined;
-      });
+        return found;
+      };
+      if (state === 'visible') return void (await this.#until(action, what, wait, find));
+
+      const { engine, screen } = this.#surface;
+      const isHidden = () => screen.look(() => !find() || undefined) ?? false;
+      const attempt = async (deadline: number) =>
+        (await engine.holdsWhenSettled(isHidden, wait, deadline)) || undefined;
+      action.sought = this.#query.json;
+      await engine.until({ what, attempt }, wait);
     });
   }
 

@@ -10,8 +10,8 @@ import { SURFACE } from './pty';
 import { Query, regex, show, TEXT } from './query';
 import { task } from './tasks';
 
-const showOptions = check.object({ ...TEXT, ...check.WAIT, count: check.integer(0) });
-const shownOptions = check.object({ ...TEXT, ...check.WAIT, since: (value) => value });
+const showOptions = check.object({ ...TEXT, ...check.SETTLE, count: check.integer(0) });
+const shownOptions = check.object({ ...TEXT, ...check.SETTLE, since: (value) => value });
 
 /** What a matcher asserts, before any `.not`. */
 interface Claim extends Pick<Goal<unknown>, 'untilExit'> {
@@ -20,26 +20,33 @@ interface Claim extends Pick<Goal<unknown>, 'untilExit'> {
   /** Gives `undefined` while it cannot be told either way. */
   holds(action: Action): boolean | undefined | Promise<boolean>;
   received(): string;
+  /** A count, like an absence, holds only once the program has settled. */
+  isCount?: boolean;
   /** Whether waiting can no longer change the answer. */
   final?(): boolean;
 }
 
-async function assert(name: string, negated: boolean | undefined, engine: Engine, wait: api.WaitOptions, claim: Claim) {
+async function assert(
+  name: string,
+  negated: boolean | undefined,
+  engine: Engine,
+  wait: api.SettleOptions,
+  claim: Claim,
+) {
   const expected = `${negated ? 'not ' : ''}to ${claim.expected}`;
   const label = `${negated ? 'not.' : ''}${name}`;
   try {
     await engine.act(`${label} ${claim.expected}`, async (action) => {
       await engine.flushInput(wait.signal);
-      const judge = (holds: boolean | undefined) => {
-        if (holds === !negated) return true;
+      const isMet = async () => {
+        if ((await guarded(() => claim.holds(action))) === !negated) return true;
         if (claim.final?.())
           throw ours(new GlassttyError(`expected it ${expected}, but ${claim.received()}`, 'ERR_ASSERTION'));
-        return undefined;
+        return false;
       };
-      const attempt = () => {
-        const holds = claim.holds(action);
-        return holds instanceof Promise ? holds.then(judge) : judge(holds);
-      };
+      const settles = (negated || claim.isCount) && !claim.untilExit;
+      const attempt = async (deadline: number) =>
+        (await (settles ? engine.holdsWhenSettled(isMet, wait, deadline) : isMet())) || undefined;
       const what = () => `it ${expected}; ${claim.received()}`;
       await engine.until({ what, attempt, untilExit: claim.untilExit, readOnly: true }, wait);
     });
@@ -71,6 +78,7 @@ export const matchers: typeof declared.matchers = {
         Object.assign(action, { sought: query.json, area: found?.box });
         return count === undefined ? !!found : matches() === count;
       },
+      isCount: count !== undefined,
       received: () => `it shows it ${times(matches())}`,
     });
   },
@@ -109,7 +117,7 @@ export const matchers: typeof declared.matchers = {
     const { engine, screen, term } = surfaceOf(handle, 'toHaveCursorAt');
     const place = (point: api.Point) => `(${point.x}, ${point.y})`;
     const wanted = place({ x: check.integer(0)(x, 'x'), y: check.integer(0)(y, 'y') });
-    return assert('toHaveCursorAt', this.isNot, engine, check.waitOptions(options, 'options'), {
+    return assert('toHaveCursorAt', this.isNot, engine, check.settleOptions(options, 'options'), {
       expected: `have its cursor at ${wanted}`,
       holds: () => place(screen.refresh().keep().info.cursor) === wanted,
       received: () => `the cursor is at ${place(term.cursor)}`,
@@ -121,7 +129,7 @@ export const matchers: typeof declared.matchers = {
     const wanted = check.textOrRegExp(text, 'text');
     const fits = ({ info, view }: Surface['screen']) =>
       typeof wanted === 'string' ? info.title === wanted : view.titleMatches(toJson(regex(wanted)));
-    return assert('toHaveTitle', this.isNot, engine, check.waitOptions(options, 'options'), {
+    return assert('toHaveTitle', this.isNot, engine, check.settleOptions(options, 'options'), {
       expected: `have the title ${show(wanted)}`,
       holds: () => fits(screen.refresh().keep()),
       received: () => `the title is ${show(term.title)}`,

@@ -5,7 +5,7 @@ import type { Action } from './engine';
 import { position } from './terminal';
 
 export const MOUSE = {
-  ...check.WAIT,
+  ...check.SETTLE,
   button: check.string,
   modifiers: check.arrayOf(check.string),
 } satisfies check.ShapeOf<api.MouseOptions>;

@@ -28,6 +28,7 @@ const delays = check.object({
   keyDelay: check.finiteDuration,
   enterDelay: check.finiteDuration,
   escapeDelay: check.finiteDuration,
+  settle: check.finiteDuration,
 });
 
 export const SESSION = {

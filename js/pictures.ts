@@ -13,6 +13,8 @@ import type { Screen } from './terminal';
 export const PICTURES = ['png', 'svg'];
 export const TRACES = ['html', 'cast'];
 
+const screenshotOptions = check.object({ ...check.SETTLE, idle: check.boolean });
+
 let failures = 0;
 
 export function toSvg({ view, session }: Screen): string {
@@ -20,9 +22,14 @@ export function toSvg({ view, session }: Screen): string {
 }
 
 export function screenshot(engine: Engine, screen: Screen, path: unknown, options: unknown): Promise<void> {
-  return save(path, PICTURES, options, (ticket, format) =>
-    engine.native.screenshot(ticket, screen.current().view, format),
-  );
+  return located(async () => {
+    const { idle = true, settle, ...wait } = screenshotOptions(options, 'options');
+    formatOf(check.path(path, 'path'), PICTURES);
+    if (idle) await engine.settle({ ...wait, settle });
+    await save(path, PICTURES, wait, (ticket, format) =>
+      engine.native.screenshot(ticket, screen.current().view, format),
+    );
+  });
 }
 
 export function saveTrace(engine: Engine, path: unknown, options: unknown): Promise<void> {

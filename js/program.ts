@@ -2,13 +2,13 @@ import type * as api from '../index';
 import type * as native from './boundary';
 import * as check from './checks';
 import { ENGINE } from './engine';
-import { ExitError, guarded, ours } from './errors';
+import { ExitError, guarded, located, ours } from './errors';
 import { fromJson, toJson } from './json';
 import { addon } from './native';
 import { nativeEnv, nativeSession, type SessionSettings } from './options';
 import { whileOpening } from './registry';
 import { Session } from './session';
-import { host, task } from './tasks';
+import { host, task, yieldToTimers } from './tasks';
 
 const killOptions = check.object({ tree: check.boolean });
 
@@ -66,6 +66,24 @@ export class Program<Options extends SessionSettings> extends Session<Options> i
         { what: 'the program to exit', attempt, untilExit: true, readOnly: true },
         check.waitOptions(options, 'options'),
       );
+    });
+  }
+
+  status(): Promise<api.Status> {
+    return located(async () => {
+      // A loop that polls the status must not keep timers from running.
+      await yieldToTimers();
+      return fromJson(guarded(() => this[ENGINE].native.status()));
+    });
+  }
+
+  waitForInput(options?: api.SettleOptions): Promise<api.Status> {
+    const engine = this[ENGINE];
+    return engine.act('waitForInput', async () => {
+      const wait = check.settleOptions(options, 'options');
+      const start = (ticket: native.Ticket<native.Json<native.Status>>) =>
+        engine.native.waitForInput(ticket, engine.settling(wait));
+      return fromJson(await task(start, { signal: wait.signal }));
     });
   }
 

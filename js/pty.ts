@@ -19,7 +19,6 @@ export const SURFACE = Symbol.for('glasstty.surface');
 
 /** A predicate may look at other things than the screen. */
 const POLL = 15;
-const QUIET = 60;
 
 const mask: check.Check<native.Mask> = (value, name) => {
   const given =
@@ -32,12 +31,13 @@ const mask: check.Check<native.Mask> = (value, name) => {
 
 const ptyOptions = check.object({ ...options.PTY, signal: check.signal });
 const textWaitOptions = check.object({ ...TEXT, ...check.WAIT });
+const pressUntilOptions = check.object({ ...TEXT, ...check.SETTLE });
 const mouseOptions = check.object(MOUSE);
 const dragOptions = check.object({ ...MOUSE, steps: check.integer(0, 10_000) });
 const scrollOptions = check.object({ ...MOUSE, horizontal: check.boolean });
-const idleOptions = check.object({ ...check.WAIT, quiet: check.finiteDuration });
+const idleOptions = check.object({ ...check.SETTLE, quiet: check.finiteDuration });
 const snapshotOptions = check.object({
-  ...check.WAIT,
+  ...check.SETTLE,
   quiet: check.finiteDuration,
   styles: check.boolean,
   mask: check.arrayOf(mask),
@@ -105,8 +105,8 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     this.#screen.refresh().keep();
   }
 
-  pressUntil(key: string, text: string | RegExp, given?: api.TextOptions & api.WaitOptions): Promise<void> {
-    return this.#input(`pressUntil ${show(text)}`, textWaitOptions, given, (action, checked) => {
+  pressUntil(key: string, text: string | RegExp, given?: api.TextOptions & api.SettleOptions): Promise<void> {
+    return this.#input(`pressUntil ${show(text)}`, pressUntilOptions, given, (action, checked) => {
       const query = new Query(text, checked);
       action.sought = query.json;
       return { pressUntil: { key: check.string(key, 'key'), query: query.native } };
@@ -154,12 +154,12 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     });
   }
 
-  focus(given?: api.WaitOptions): Promise<void> {
-    return this.#input('focus', check.waitOptions, given, () => ({ focus: true }));
+  focus(given?: api.SettleOptions): Promise<void> {
+    return this.#input('focus', check.settleOptions, given, () => ({ focus: true }));
   }
 
-  blur(given?: api.WaitOptions): Promise<void> {
-    return this.#input('blur', check.waitOptions, given, () => ({ focus: false }));
+  blur(given?: api.SettleOptions): Promise<void> {
+    return this.#input('blur', check.settleOptions, given, () => ({ focus: false }));
   }
 
   waitFor(predicate: (term: api.Terminal) => unknown, given?: api.WaitOptions): Promise<void> {
@@ -201,11 +201,11 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     });
   }
 
-  waitForIdle(given?: api.WaitOptions & api.QuietOption): Promise<void> {
+  waitForIdle(given?: api.SettleOptions & api.QuietOption): Promise<void> {
     return this[ENGINE].act('waitForIdle', () => {
-      const { quiet = QUIET, timeout = this.timeout, signal } = idleOptions(given, 'options');
+      const wait = idleOptions(given, 'options');
       this[ENGINE].ensureOpen();
-      return task((ticket) => this[ENGINE].native.idle(ticket, quiet, timeout), { signal });
+      return task((ticket) => this[ENGINE].native.idle(ticket, this[ENGINE].settling(wait)), { signal: wait.signal });
     });
   }
 
@@ -215,18 +215,10 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
 
   snapshot(given?: api.SnapshotOptions): Promise<string> {
     return this[ENGINE].act('snapshot', () => {
-      const {
-        styles = false,
-        mask: masks = [],
-        idle = true,
-        quiet = QUIET,
-        timeout = this.timeout,
-        signal,
-      } = snapshotOptions(given, 'options');
+      const { styles = false, mask: masks = [], idle = true, ...wait } = snapshotOptions(given, 'options');
       const format = toJson<native.SnapshotOptions>({ styles, masks });
-      return task<string>((ticket) => this[ENGINE].native.snapshot(ticket, format, idle ? quiet : undefined, timeout), {
-        signal,
-      });
+      const settling = idle ? this[ENGINE].settling(wait) : undefined;
+      return task<string>((ticket) => this[ENGINE].native.snapshot(ticket, format, settling), { signal: wait.signal });
     });
   }
 
@@ -241,7 +233,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     });
   }
 
-  screenshot(path: string | URL, given?: api.WaitOptions): Promise<void> {
+  screenshot(path: string | URL, given?: api.SettleOptions & api.IdleOption): Promise<void> {
     return screenshot(this[ENGINE], this.#screen, path, given);
   }
 
@@ -258,7 +250,7 @@ class PtyHandle extends Program<Settings> implements api.PtyHandle {
     return new Terminal(new Screen(view, this[ENGINE].native));
   }
 
-  #input<T extends api.WaitOptions>(
+  #input<T extends api.SettleOptions>(
     title: string,
     checkOptions: check.Check<T>,
     given: unknown,

@@ -14,7 +14,7 @@ import { INSPECT } from './symbols';
 import { task, withTimeout } from './tasks';
 
 const since = (value: unknown) => value;
-const pasteOptions = check.object({ ...check.WAIT, bracketed: check.boolean });
+const pasteOptions = check.object({ ...check.SETTLE, bracketed: check.boolean });
 const outputOptions = check.object({ raw: check.boolean, since });
 const checkOptions = check.object(expect.SEARCH);
 const expectOptions = check.object({ ...check.WAIT, ...expect.SEARCH });
@@ -89,15 +89,20 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
     return this.enqueue('sendSecret', () => ({ sendSecret: check.string(text, 'text') }), options);
   }
 
-  type(text: string, options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('type', () => ({ type: check.string(text, 'text') }), options);
+  type(text: string, options?: api.SettleOptions): Promise<void> {
+    return this.enqueue('type', () => ({ type: check.string(text, 'text') }), options, check.settleOptions);
   }
 
-  press(keys: string | readonly string[], options?: api.WaitOptions): Promise<void> {
-    return this.enqueue('press', () => ({ press: check.oneOrMany(check.string)(keys, 'keys') }), options);
+  press(keys: string | readonly string[], options?: api.SettleOptions): Promise<void> {
+    return this.enqueue(
+      'press',
+      () => ({ press: check.oneOrMany(check.string)(keys, 'keys') }),
+      options,
+      check.settleOptions,
+    );
   }
 
-  paste(text: string, options?: api.WaitOptions & { bracketed?: boolean }): Promise<void> {
+  paste(text: string, options?: api.SettleOptions & { bracketed?: boolean }): Promise<void> {
     return this.#engine.input('paste', (action) => {
       const { bracketed, ...wait } = pasteOptions(options, 'options');
       return this.#engine.send(action, { paste: { text: check.string(text, 'text'), bracketed } }, wait);
@@ -206,10 +211,13 @@ export class Session<Options extends SessionSettings = SessionSettings> implemen
     return `${this.constructor.name} ${format(this.summary(), options)}`;
   }
 
-  protected enqueue(name: string, call: () => native.InputCall, options: unknown): Promise<void> {
-    return this.#engine.input(name, (action) =>
-      this.#engine.send(action, call(), check.waitOptions(options, 'options')),
-    );
+  protected enqueue(
+    name: string,
+    call: () => native.InputCall,
+    options: unknown,
+    checkOptions = check.waitOptions,
+  ): Promise<void> {
+    return this.#engine.input(name, (action) => this.#engine.send(action, call(), checkOptions(options, 'options')));
   }
 
   protected hasExited(): boolean {

@@ -5,10 +5,13 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+/** The programs from conda-forge that .ci/run installs for the tests and the soak. */
+export const PROGRAMS = join(root, '.tools', 'programs', 'bin');
+
 /** Finds Bun among the dev dependencies, and what .ci/run has installed. */
 export const env = () => ({
   ...process.env,
-  PATH: [join(root, 'node_modules', '.bin'), process.env.PATH, join(root, '.tools', 'bin')].join(delimiter),
+  PATH: [join(root, 'node_modules', '.bin'), process.env.PATH, join(root, '.tools', 'bin'), PROGRAMS].join(delimiter),
 });
 
 /** Installs the dependencies of a folder that has its own, the first time. */

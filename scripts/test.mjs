@@ -1,5 +1,6 @@
 // Runs every test: Rust's, then the public API's on Node and on Bun, then the examples in each runner.
-//   node scripts/test.mjs [rust] [node] [bun] [examples] [FILE...]
+//   node scripts/test.mjs [rust] [node] [bun] [examples] [macos] [gvisor] [FILE...]
+// The last two run only when named: they are the API's tests with no more than those systems show of a program.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,15 +17,19 @@ const SUITES = {
   bun: [['bun', 'test', '--timeout=120000', ...files.map((file) => (file.startsWith('test/') ? `./${file}` : file))]],
   examples: [[process.execPath, 'scripts/examples.mjs']],
 };
+const USUAL = Object.keys(SUITES);
+const SYSTEMS = ['macos', 'gvisor'];
+for (const system of SYSTEMS) SUITES[system] = SUITES.node;
 
 install('test/published');
 const chosen = words.filter((word) => word in SUITES);
-const suites = chosen.length > 0 ? chosen : chosenFiles.length > 0 ? ['node', 'bun'] : Object.keys(SUITES);
-if (suites.includes('node') || suites.includes('bun')) await import('./build-test-addon.mjs');
+const suites = chosen.length > 0 ? chosen : chosenFiles.length > 0 ? ['node', 'bun'] : USUAL;
+if (suites.some((suite) => ['node', 'bun', ...SYSTEMS].includes(suite))) await import('./build-test-addon.mjs');
 const failed = suites.filter((suite) =>
   SUITES[suite].some(([command, ...args]) => {
     console.log(`\n== ${suite} ==`);
-    const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', env: env() });
+    const system = SYSTEMS.includes(suite) ? { GLASSTTY_TEST_SYSTEM: suite } : {};
+    const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', env: { ...env(), ...system } });
     if (error) console.error(error.message);
     return status !== 0;
   }),

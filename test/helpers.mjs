@@ -5,11 +5,20 @@ import { join } from 'node:path';
 import { test as baseTest } from 'node:test';
 import { closeAll, configure } from 'glasstty';
 import { isLinux, PATIENCE, which } from './common.mjs';
+import { useTestAddon } from './test-addon.mjs';
 
 export * from './common.mjs';
 
+// Runs the tests with only what `macos` or `gvisor` would show of a program.
+const simulated = process.env.GLASSTTY_TEST_SYSTEM;
+if (simulated) useTestAddon().simulateSystem(simulated);
+
+/** Whether the system shows what a program waits for: its timers, and whether it reads. */
+export const showsWaits = isLinux && !simulated;
+
 const FEATURES = {
   linux: () => isLinux,
+  timers: () => showsWaits,
   // In namespaces of its own, a test can cause a fault without disturbing the machine.
   namespaces: () => spawnSync('unshare', ['-rmpf', '--mount-proc', 'true']).status === 0,
 };
@@ -20,7 +29,8 @@ const FEATURES = {
  */
 export function test(name, options, body = options) {
   const missing = (options.needs ?? []).filter((need) => !(FEATURES[need] ?? which)(need));
-  if (missing.length > 0 && !process.env.GLASSTTY_TEST_STRICT) {
+  const isHidden = missing.includes('timers');
+  if (isHidden || (missing.length > 0 && !process.env.GLASSTTY_TEST_STRICT)) {
     return baseTest.skip(`${name} (skipped: needs ${missing.join(', ')})`, () => {});
   }
   return baseTest(name, { timeout: options.timeout ?? 120_000 }, async () => {

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openProcess, openPty } from 'glasstty';
 import { EXPECTED, fill } from './fixtures/forms/answers.mjs';
-import { fixture, node, openReads, readsOf, root, sh, test } from './helpers.mjs';
+import { fixture, node, openReads, PATIENCE, readsOf, root, sh, test } from './helpers.mjs';
 
 const form = (name) => fixture(`forms/${name}.mjs`);
 
@@ -109,7 +109,10 @@ test('input waits for raw mode that comes from a timer', async () => {
 test('a program that never rests still gets its keys one by one', async () => {
   const app = await openReads(['--busy']);
   await app.waitForText('ready');
+  // It is waited for until the timeout, once.
+  app.timeout = 2000;
   await app.type('abcdefghijklmnop');
+  app.timeout = PATIENCE;
   assert.deepEqual(await readsOf(app), [...'abcdefghijklmnop']);
 });
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTask } from 'node:timers/promises';
 import { ClosedError, ExitError, openPty, TimeoutError } from 'glasstty';
-import { eventually, failure, node, sh, test } from './helpers.mjs';
+import { eventually, failure, node, sh, showsWaits, test } from './helpers.mjs';
 
 /** Shows `text`, and then waits for ever. */
 async function showing(text, options) {
@@ -115,6 +115,7 @@ test('a failed wait explains itself', async () => {
     `waitForText: timed out after 50 ms waiting for "your name"
 
   program sh -c echo "Enter your nmae:"; exec cat (pid ${app.pid}, running)
+  status  ${showsWaits ? 'waiting for a line of input' : 'not known, because this system hides what a program waits for'}
   output  22 bytes; the reader is still running
   input   "Ada", tab
   nearest "your nmae" at (6, 0)

@@ -1,15 +1,18 @@
-import type { SinceOption, TextOptions, WaitOptions } from '../index';
+import type { SettleOptions, SinceOption, TextOptions, WaitOptions } from '../index';
 
-/** The matchers, as `expect(handle)` offers them. Each lets queued input finish, then retries until it holds. */
+/**
+ * The matchers, as `expect(handle)` offers them. Each lets queued input finish, then retries until it holds. `.not` and
+ * `count` hold only once the program has settled.
+ */
 export interface GlassttyMatchers {
   /** The text is on the screen: at least once, or exactly `count` times. */
-  toShow(text: string | RegExp, options?: TextOptions & WaitOptions & { count?: number }): Promise<void>;
+  toShow(text: string | RegExp, options?: TextOptions & SettleOptions & { count?: number }): Promise<void>;
   /** The text is or was on any frame, or has scrolled away. `.not` throws if history was dropped. */
-  toHaveShown(text: string | RegExp, options?: TextOptions & WaitOptions & SinceOption): Promise<void>;
+  toHaveShown(text: string | RegExp, options?: TextOptions & SettleOptions & SinceOption): Promise<void>;
   /** The cursor is in this cell. */
-  toHaveCursorAt(x: number, y: number, options?: WaitOptions): Promise<void>;
+  toHaveCursorAt(x: number, y: number, options?: SettleOptions): Promise<void>;
   /** The title is this string, or matches this expression. */
-  toHaveTitle(text: string | RegExp, options?: WaitOptions): Promise<void>;
+  toHaveTitle(text: string | RegExp, options?: SettleOptions): Promise<void>;
   /** The program exits with this code, which is 128 plus the signal's number if a signal ended it. */
   toExitWith(code: number, options?: WaitOptions): Promise<void>;
 }

@@ -32,10 +32,12 @@ fn main() {
     all.visit::<delegation::Delegation>();
     all.visit::<error::Error>();
     all.visit::<input::InputCall>();
+    all.visit::<input::SettleOptions>();
     all.visit::<lifecycle::SessionState>();
     all.visit::<output::ExpectOptions>();
     all.visit::<output::Finding>();
     all.visit::<output::Match>();
+    all.visit::<pacing::Status>();
     all.visit::<program::ProgramOptions>();
     all.visit::<report::Report>();
     all.visit::<screen::history::Verdict>();

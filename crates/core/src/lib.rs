@@ -17,7 +17,7 @@ pub mod input;
 pub mod journal;
 pub mod lifecycle;
 pub mod output;
-mod pacing;
+pub mod pacing;
 pub mod pattern;
 pub mod program;
 mod recording;
@@ -36,6 +36,8 @@ pub mod trace;
 pub mod transcript;
 pub mod transport;
 
+#[cfg(feature = "test-hooks")]
+pub use glasstty_process::{System, simulate};
 pub use glasstty_process::{pass_output_unchanged, watchdog};
 pub use glasstty_vt as vt;
 

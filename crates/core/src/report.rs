@@ -51,11 +51,10 @@ impl Report {
         let (secrets, exit) = (session.secrets().current(), session.life().exit);
         let frame = session.output().frame().ok();
         let masked = frame.as_ref().map(|frame| secrets.mask(frame));
-        let mut facts = vec![
-            fact("program", program_line(session)),
-            fact("output", output_line(session)),
-            fact("input", input_line(&session.journal().events(), &secrets)),
-        ];
+        let mut facts = vec![fact("program", program_line(session))];
+        facts.extend(status_line(session).map(|status| fact("status", status)));
+        facts.push(fact("output", output_line(session)));
+        facts.push(fact("input", input_line(&session.journal().events(), &secrets)));
         if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked) {
             // An expression that is too slow gets no hints.
             facts.extend(explain_absence(session, query, frame, masked).unwrap_or_default());
@@ -63,6 +62,7 @@ impl Report {
         if exit.is_none() && session.transport().has_unread_input() {
             facts.push(fact("hint", "some input was never read by the program"));
         }
+        facts.extend(session.input().gave_up().map(|note| fact("hint", note)));
         facts.extend(session.hints().iter().map(|hint| fact("hint", hint)));
 
         let before = unmatched.map_or_else(|| last_output(session), String::from);
@@ -102,6 +102,16 @@ fn program_line(session: &Session) -> String {
     };
     let pid = session.pid().map(|pid| format!("pid {pid}, ")).unwrap_or_default();
     format!("{} ({pid}{status})", shorten(&session.name().replace('\n', " "), 200))
+}
+
+/// What a program that still runs is doing, and which of its processes if that is another.
+fn status_line(session: &Session) -> Option<String> {
+    let status = session.status();
+    let process = status.process.as_ref()?;
+    if Some(process.pid) == session.pid() {
+        return Some(status.to_string());
+    }
+    Some(format!("{status}: {} (pid {})", shorten(&process.command.replace('\n', " "), 200), process.pid))
 }
 
 fn output_line(session: &Session) -> String {

@@ -4,13 +4,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::time::Duration;
 
 use glasstty_vt::{Attrs, Frame, Style, text_width};
 use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::error::Result;
+use crate::input::SettleOptions;
 use crate::pattern::Needle;
 use crate::screen::search::Query;
 use crate::screen::style::describe;
@@ -62,16 +62,15 @@ fn each_cell(cells: &[(isize, Range<u16>)]) -> impl Iterator<Item = (isize, u16)
 }
 
 impl SnapshotOptions {
-    /// Waits until the snapshot has stayed the same for `quiet`, if that is given.
-    pub async fn take(&self, session: &Session, quiet: Option<Duration>, limit: Duration) -> Result<String> {
+    /// With `wait`, it first waits until the program has settled and the snapshot stays the same.
+    pub async fn take(&self, session: &Session, wait: Option<SettleOptions>) -> Result<String> {
         let render = |frame: &Frame| self.render(frame, &session.secrets().current());
         // Frames on which a mask gives up count as the same, so that the wait ends and reports it.
         let same = |a: &Frame, b: &Frame| a.same_picture(b) || render(a).ok() == render(b).ok();
-        let frame = match quiet {
-            Some(quiet) if !session.life().is_closed() => session.input().idle(quiet, limit, same).await?,
-            _ => session.output().frame()?,
-        };
-        render(&frame)
+        if let Some(options) = wait.filter(|_| !session.life().is_closed()) {
+            session.input().settling().stand_still(options, same).await?;
+        }
+        render(&session.output().frame()?)
     }
 
     fn render(&self, frame: &Frame, secrets: &Secrets) -> Result<String> {

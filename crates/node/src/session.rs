@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use glasstty_core::error::{self, Error};
-use glasstty_core::input::{Delivery, InputCall, Request};
+use glasstty_core::input::{Delivery, InputCall, Request, SettleOptions};
 use glasstty_core::lifecycle::{ExitStatus, SessionState};
+use glasstty_core::pacing::Status;
 use glasstty_core::program::{self, ProgramOptions};
 use glasstty_core::report::Report;
 use glasstty_core::runtime::{instant, millis};
@@ -69,12 +70,19 @@ impl Session {
     }
 
     /// Gives true if the input is already written.
-    fn enqueue(&self, ticket: Ticket<()>, action: u32, timeout: f64, request: Request) -> Result<bool> {
-        let (session, settles) = (self.core.clone(), request.settles());
-        let send =
-            |abort| async move { session.send(request, Delivery { action, timeout: millis(timeout), abort }).await };
+    fn enqueue(
+        &self,
+        ticket: Ticket<()>,
+        action: u32,
+        timeout: f64,
+        settle: Option<f64>,
+        request: Request,
+    ) -> Result<bool> {
+        let (session, awaits_answer) = (self.core.clone(), request.awaits_answer());
+        let (timeout, settle) = (millis(timeout), settle.map(millis));
+        let send = |abort| async move { session.send(request, Delivery { action, timeout, settle, abort }).await };
         // After a call that waits for the answer, `term` must move on, which it does only between tasks.
-        if settles {
+        if awaits_answer {
             self.host.run_with_abort(ticket, send).map(|()| false)
         } else {
             self.host.run_promptly(ticket, send)
@@ -151,8 +159,15 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn send(&self, ticket: Ticket<()>, action: u32, timeout: f64, call: Json<InputCall>) -> Result<bool> {
-        self.enqueue(ticket, action, timeout, Request::new(call.parse()?)?)
+    pub fn send(
+        &self,
+        ticket: Ticket<()>,
+        action: u32,
+        timeout: f64,
+        call: Json<InputCall>,
+        settle: Option<f64>,
+    ) -> Result<bool> {
+        self.enqueue(ticket, action, timeout, settle, Request::new(call.parse()?)?)
     }
 
     #[napi(catch_unwind)]
@@ -164,7 +179,7 @@ impl Session {
         data: Either<String, &[u8]>,
         unpaced: bool,
     ) -> Result<bool> {
-        self.enqueue(ticket, action, timeout, Request::bytes(to_bytes(data), unpaced))
+        self.enqueue(ticket, action, timeout, None, Request::bytes(to_bytes(data), unpaced))
     }
 
     #[napi(catch_unwind)]
@@ -175,6 +190,28 @@ impl Session {
     #[napi(catch_unwind)]
     pub fn input_flushed(&self, ticket: Ticket<()>) -> Result<()> {
         self.run(ticket, |session| async move { session.input().flushed().map(Ok).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn status(&self) -> Json<Status> {
+        Json::of(&self.core.status())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn wait_for_input(&self, ticket: Ticket<Json<Status>>, options: Json<SettleOptions>) -> Result<()> {
+        let options = options.parse()?;
+        self.run(ticket, |session| async move { Ok(Json::of(&session.wait_for_input(options).await?)) })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn settle(&self, ticket: Ticket<()>, options: Json<SettleOptions>) -> Result<()> {
+        let options = options.parse()?;
+        self.run(ticket, |session| async move { session.input().settling().settle(options).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn prompt_was_repainted(&self, ticket: Ticket<bool>, command: String, timeout: f64) -> Result<()> {
+        self.run(ticket, |session| async move { Ok(session.prompt_was_repainted(&command, millis(timeout)).await) })
     }
 
     /// Gives the version to pass to `catchAnswer` and `nextChange`.

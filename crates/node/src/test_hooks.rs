@@ -1,6 +1,7 @@
 //! What only the tests' own build of the addon has.
 
 use futures_util::FutureExt;
+use glasstty_core::{System, simulate};
 use napi_derive::napi;
 
 use crate::convert::{Result, Ticket};
@@ -10,4 +11,14 @@ use crate::host::Host;
 #[napi(catch_unwind)]
 pub fn provoke_panic(host: &Host, ticket: Option<Ticket<()>>) -> Result<()> {
     host.run(ticket.expect("provoked"), tokio::task::yield_now().map(|()| panic!("provoked")))
+}
+
+/// From now on, programs show only what they would on `macos` or `gvisor`.
+#[napi(catch_unwind)]
+pub fn simulate_system(name: String) {
+    simulate(match name.as_str() {
+        "macos" => System::MacOs,
+        "gvisor" => System::GVisor,
+        _ => panic!("no system is called {name}"),
+    });
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glasstty_core::input::SettleOptions;
 use glasstty_core::output::Output;
 use glasstty_core::pattern::{Budget, Regex};
 use glasstty_core::runtime::{in_background, millis};
@@ -190,23 +191,23 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn idle(&self, ticket: Ticket<()>, quiet: f64, timeout: f64) -> Result<()> {
-        self.run(ticket, |session| async move {
-            session.input().idle(millis(quiet), millis(timeout), Frame::same_picture).await.map(drop)
-        })
+    pub fn idle(&self, ticket: Ticket<()>, options: Json<SettleOptions>) -> Result<()> {
+        let options = options.parse()?;
+        self.run(
+            ticket,
+            |session| async move { session.input().settling().stand_still(options, Frame::same_picture).await },
+        )
     }
 
-    /// Without `quiet`, it does not wait.
     #[napi(catch_unwind)]
     pub fn snapshot(
         &self,
         ticket: Ticket<String>,
-        options: Json<SnapshotOptions>,
-        quiet: Option<f64>,
-        timeout: f64,
+        format: Json<SnapshotOptions>,
+        wait: Option<Json<SettleOptions>>,
     ) -> Result<()> {
-        let options = options.parse()?;
-        self.run(ticket, |session| async move { options.take(&session, quiet.map(millis), millis(timeout)).await })
+        let (format, wait) = (format.parse()?, wait.map(Json::parse).transpose()?);
+        self.run(ticket, |session| async move { format.take(&session, wait).await })
     }
 
     #[napi(catch_unwind)]

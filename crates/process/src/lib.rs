@@ -21,17 +21,20 @@ mod command;
 mod error;
 mod exit;
 mod observation;
+mod simulated;
 #[cfg(unix)]
 mod unix;
 
 pub use command::{Command, OnPipes, OnTerminal};
 pub use error::{SpawnError, SystemError};
 pub use exit::Exit;
-pub use observation::{Activity, Leftover, LeftoverInput, LineEdit, Member, Polling};
+pub use observation::{Activity, Due, Leftover, LeftoverInput, LineEdit, Member, Reading, Timer, Unseen, Waits};
+#[cfg(feature = "test-hooks")]
+pub use simulated::{System, simulate};
 #[cfg(unix)]
 use unix as system;
 
 pub use system::{
-    Frozen, Job, KeepOpen, MAX_LINE, Mode, NamedPipe, PrivateFolder, Reader, Scan, ShellCommand, Signal, Terminal,
-    Writer, anchor, launcher, pass_output_unchanged, watchdog,
+    Frozen, Job, KeepOpen, MAX_LINE, Mode, NamedPipe, Observer, PrivateFolder, Reader, Scan, ShellCommand, Signal,
+    Stdin, Terminal, Writer, anchor, launcher, pass_output_unchanged, watchdog,
 };

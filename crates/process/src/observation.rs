@@ -17,14 +17,69 @@ pub enum Activity {
     Running,
 }
 
-/// Whether something waits for the terminal's input.
+/// Whether something waits for the job's input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Polling {
+pub enum Reading {
     No,
     /// The system will not say.
-    Hidden,
-    /// With this timeout, which is `Duration::MAX` if there is none.
-    For(Duration),
+    Unknown,
+    Yes {
+        /// When the reader wakes even without input, counted from the start of its wait.
+        timeout: Option<Duration>,
+    },
+}
+
+/// What may wake a sleeping job, besides input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Waits {
+    /// The earliest timer of each thread that has one.
+    pub timers: Vec<Timer>,
+    pub unseen: Unseen,
+    /// How long its threads have waited for a processor since this was last asked. Zero where that is hidden.
+    pub delayed: Duration,
+}
+
+impl Waits {
+    /// For a system that does not say what threads wait for.
+    pub fn hidden() -> Self {
+        Self { unseen: Unseen::Anything, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timer {
+    pub thread: u32,
+    /// Stays the same for as long as the thread stays in this wait.
+    pub wait: u64,
+    pub due: Due,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Due {
+    /// This long after the wait began, which is not known.
+    AfterStart(Duration),
+    /// This long from now.
+    In(Duration),
+}
+
+impl Due {
+    /// The longest that it can still take.
+    pub fn at_most(self) -> Duration {
+        match self {
+            Self::AfterStart(length) | Self::In(length) => length,
+        }
+    }
+}
+
+/// What may wake a job without showing as a timer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unseen {
+    #[default]
+    Nothing,
+    /// It is ready for a signal from a timer, which it may or may not have set.
+    Alarm,
+    /// It waits for something outside the job, or the system hides what it waits for.
+    Anything,
 }
 
 /// What a byte does to the line that the terminal collects in line mode.

@@ -13,7 +13,7 @@ use crate::changes::Changes;
 use crate::journal::Journal;
 use crate::lifecycle::Lifecycle;
 use crate::output::{Output, OutputReader};
-use crate::pacing::{Need, Pace, Pacer, Program};
+use crate::pacing::{LastWrite, Pace, Pacer};
 use crate::transport::Transport;
 
 /// The other parts of the session that input works with.
@@ -35,14 +35,17 @@ pub(crate) struct InputSettings {
 /// What one request leaves for the next. Whoever holds it is at the head of the queue.
 #[derive(Default)]
 pub(super) struct Head {
-    pub pacer: Pacer,
+    pub last: Option<LastWrite>,
     pub line: Line,
+    /// Whether the program had a timer of an Escape's length running when it was last found ready, if that shows.
+    pub has_escape_timer: Option<bool>,
 }
 
 pub(super) struct Context {
     pub parts: Parts,
     pub settings: InputSettings,
     pub wire: Wire,
+    pub pacer: Pacer,
     pub interrupts: Interrupts,
     last_progress: Mutex<Instant>,
 }
@@ -50,7 +53,16 @@ pub(super) struct Context {
 impl Context {
     pub fn new(parts: Parts, settings: InputSettings) -> Self {
         let wire = Wire::new(parts.transport.clone());
-        Self { parts, settings, wire, interrupts: Interrupts::default(), last_progress: Mutex::new(Instant::now()) }
+        let pacer =
+            Pacer::new(parts.transport.clone(), parts.output.clone(), parts.reader.clone(), parts.changes.clone());
+        Self {
+            parts,
+            settings,
+            wire,
+            pacer,
+            interrupts: Interrupts::default(),
+            last_progress: Mutex::new(Instant::now()),
+        }
     }
 
     /// A request's timeout counts from the last progress of any.
@@ -63,9 +75,9 @@ impl Context {
         *self.last_progress.lock() = moment;
     }
 
-    pub async fn pace(&self, pacer: &mut Pacer, need: Need, limit: Duration) {
-        let Parts { transport, output, reader, .. } = &self.parts;
-        pacer.wait(&Program { transport, output, reader }, need, limit, || self.note_progress(Instant::now())).await;
+    /// `own` is the `settle` of one call. Without pacing, the default is zero.
+    pub fn settle_horizon(&self, own: Option<Duration>) -> Duration {
+        own.unwrap_or_else(|| self.settings.pace.map_or(Duration::ZERO, Pace::settle))
     }
 
     /// Whether the terminal would now make a signal of this.

@@ -29,11 +29,16 @@ impl Interrupts {
         if self.giving_way.load(Ordering::Relaxed) { Err(discarded()) } else { Ok(()) }
     }
 
+    /// Resolves once `patience` has passed and such a key is in the queue.
+    pub async fn waiting_after(&self, patience: Duration) {
+        tokio::time::sleep(patience).await;
+        let _ = self.waiting.subscribe().wait_for(|count| *count > 0).await;
+    }
+
     /// Gives way to such a key once `work` has been stuck for `patience`.
     pub async fn unless_interrupted<T>(&self, patience: Duration, work: impl Future<Output = T>) -> Result<T> {
         let interrupted = async {
-            tokio::time::sleep(patience).await;
-            let _ = self.waiting.subscribe().wait_for(|count| *count > 0).await;
+            self.waiting_after(patience).await;
             self.giving_way.store(true, Ordering::Relaxed);
         };
         tokio::select! {

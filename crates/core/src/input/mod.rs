@@ -1,18 +1,20 @@
 //! What is sent to the program: what each call means, and the queue in which it waits until the program is ready.
 
 mod context;
-mod idle;
 mod interrupts;
 mod line;
 mod pointer;
 mod progress;
 mod queue;
 mod request;
+mod settling;
 mod stroke;
+mod timing;
 mod wire;
 mod writer;
 
 pub(crate) use context::{InputSettings, Parts};
 pub use queue::{Delivery, Input};
 pub use request::{InputCall, Request};
+pub use settling::{SettleOptions, Settling};
 pub(crate) use stroke::{PASTE_END, PASTE_START};

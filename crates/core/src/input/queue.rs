@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glasstty_vt::Frame;
 use tokio::sync::Mutex;
 
 use super::context::{Context, Head, InputSettings, Parts};
-use super::idle;
 use super::progress::Progress;
 use super::request::Request;
+use super::settling::Settling;
+use super::timing::Timing;
 use super::writer::Writer;
 use crate::error::{Error, Kind, Result};
 use crate::lifecycle::{Life, Phase};
@@ -28,6 +28,7 @@ pub struct Delivery {
     pub action: u32,
     /// Counts time without progress.
     pub timeout: Duration,
+    pub settle: Option<Duration>,
     pub abort: Latch,
 }
 
@@ -42,12 +43,13 @@ impl Input {
     }
 
     pub(crate) async fn send_while_closing(&self, request: Request, timeout: Duration) -> Result<()> {
-        self.send_until(Phase::Closing, request, Delivery { action: 0, timeout, abort: Latch::default() }).await
+        self.send_until(Phase::Closing, request, Delivery { action: 0, timeout, settle: None, abort: Latch::default() })
+            .await
     }
 
     /// Fails once the session has gone beyond `last_phase`.
     async fn send_until(&self, last_phase: Phase, request: Request, delivery: Delivery) -> Result<()> {
-        let Delivery { action, timeout, abort } = delivery;
+        let Delivery { action, timeout, settle, abort } = delivery;
         let (context, lifecycle) = (&self.context, &self.context.parts.lifecycle);
         let progress = Progress::default();
         let deliver = async {
@@ -58,7 +60,8 @@ impl Input {
             drop(interrupt);
             context.interrupts.check()?;
             accepts_input(lifecycle.now(), last_phase)?;
-            Writer::new(context, head, &progress, action, timeout).deliver(&request).await
+            let timing = Timing::new(context.clone(), head, timeout, settle);
+            Writer::new(context, timing, &progress, action).deliver(&request).await
         };
         let started = Instant::now();
         let stalled = async {
@@ -112,10 +115,13 @@ impl Input {
         self.head.try_lock().is_err()
     }
 
-    /// Waits until the program is at rest and the screen has stood still for `quiet`, and returns that frame. `same`
-    /// decides what counts as a change.
-    pub async fn idle(&self, quiet: Duration, limit: Duration, same: impl Fn(&Frame, &Frame) -> bool) -> Result<Frame> {
-        idle::wait(&self.context, &self.head, quiet, limit, same).await
+    pub fn settling(&self) -> Settling<'_> {
+        Settling { context: &self.context, head: &self.head }
+    }
+
+    /// The latest time that pacing gave up, in words.
+    pub(crate) fn gave_up(&self) -> Option<String> {
+        self.context.pacer.gave_up()
     }
 
     /// Later writes fail with `reason`.

@@ -64,8 +64,8 @@ pub(super) enum Plan {
 #[derive(Default)]
 pub struct Request {
     pub(super) strokes: Vec<Stroke>,
-    /// Whether the call resolves only when the program is at rest again.
-    pub(super) settle: bool,
+    /// Whether the call resolves only when the program has answered.
+    pub(super) awaits_answer: bool,
     pub(super) plan: Plan,
     pub(super) unpaced: bool,
 }
@@ -73,7 +73,7 @@ pub struct Request {
 impl Request {
     pub fn new(call: InputCall) -> Result<Self> {
         let written = |stroke| Self { strokes: vec![stroke], ..Self::default() };
-        let settled = |strokes| Self { strokes, settle: true, ..Self::default() };
+        let answered = |strokes| Self { strokes, awaits_answer: true, ..Self::default() };
         Ok(match call {
             InputCall::SendKey(name) => {
                 written(Key::parse(&name).map_or_else(|_| Stroke::Bytes(name.into()), Stroke::Key))
@@ -81,10 +81,10 @@ impl Request {
             InputCall::SendLine(text) => Self::line(text),
             InputCall::SendSecret(text) => written(Stroke::Line { text, secret: true }),
             InputCall::SendMouse { action, at } => written(Stroke::SgrMouse(at.event(at.action(&action)?)?)),
-            InputCall::Type(text) => settled(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
-            InputCall::Press(names) => settled(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
+            InputCall::Type(text) => answered(graphemes(&text.replace("\r\n", "\n")).map(Stroke::typed).collect()),
+            InputCall::Press(names) => answered(names.iter().map(|name| Stroke::pressed(name)).collect::<Result<_>>()?),
             InputCall::PressUntil { key, query } => {
-                Self { plan: Plan::Until(Box::new(query)), ..settled(vec![Stroke::pressed(&key)?]) }
+                Self { plan: Plan::Until(Box::new(query)), ..answered(vec![Stroke::pressed(&key)?]) }
             }
             InputCall::Paste { text, .. } if text.contains(PASTE_END) => {
                 return Err(Error::new(
@@ -92,19 +92,19 @@ impl Request {
                     "the text holds the marker that ends a paste (ESC [201~), so the rest would be taken as keys",
                 ));
             }
-            InputCall::Paste { text, bracketed } => settled(vec![Stroke::Paste { text, bracketed }]),
-            InputCall::Click { at, count } => settled(at.click(count)?),
-            InputCall::ClickText(click) => Self { plan: Plan::Click(Box::new(click)), ..settled(Vec::new()) },
-            InputCall::Hover(at) => settled(at.strokes([MouseAction::Move(None)])?),
-            InputCall::Drag { from, to, steps } => settled(from.drag(&to, steps)?),
+            InputCall::Paste { text, bracketed } => answered(vec![Stroke::Paste { text, bracketed }]),
+            InputCall::Click { at, count } => answered(at.click(count)?),
+            InputCall::ClickText(click) => Self { plan: Plan::Click(Box::new(click)), ..answered(Vec::new()) },
+            InputCall::Hover(at) => answered(at.strokes([MouseAction::Move(None)])?),
+            InputCall::Drag { from, to, steps } => answered(from.drag(&to, steps)?),
             InputCall::Scroll { at, down, right } => {
                 let notches = |count: i32, back, forth| {
                     std::iter::repeat_n(if count < 0 { back } else { forth }, count.unsigned_abs() as usize)
                 };
                 let vertical = notches(down, MouseAction::WheelUp, MouseAction::WheelDown);
-                settled(at.strokes(vertical.chain(notches(right, MouseAction::WheelLeft, MouseAction::WheelRight)))?)
+                answered(at.strokes(vertical.chain(notches(right, MouseAction::WheelLeft, MouseAction::WheelRight)))?)
             }
-            InputCall::Focus(focused) => settled(vec![Stroke::Focus(focused)]),
+            InputCall::Focus(focused) => answered(vec![Stroke::Focus(focused)]),
             InputCall::CloseStdin => Self::end_of_input(true),
         })
     }
@@ -126,8 +126,8 @@ impl Request {
         }
     }
 
-    pub fn settles(&self) -> bool {
-        self.settle
+    pub fn awaits_answer(&self) -> bool {
+        self.awaits_answer
     }
 
     /// What it enters a character at a time. Anything else ends the word.

@@ -63,6 +63,20 @@ impl Stroke {
         }
     }
 
+    pub fn ends_in_enter(&self) -> bool {
+        match self {
+            Self::Key(key) => key.is_enter(),
+            Self::Bytes(bytes) => matches!(bytes.last(), Some(b'\r' | b'\n')),
+            Self::Line { .. } => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it is Escape or Ctrl+C, with which a person gives up waiting.
+    pub fn cancels(&self) -> bool {
+        matches!(self.control_byte(&InputModes::default()), Some(0x03 | 0x1b))
+    }
+
     /// Its byte, if it is a single control character.
     pub fn control_byte(&self, modes: &InputModes) -> Option<u8> {
         let bytes = match self {

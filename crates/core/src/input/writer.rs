@@ -1,85 +1,78 @@
 //! Delivers one request, once it has reached the head of the queue.
 
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glasstty_process::Mode;
+use glasstty_process::{Mode, Terminal};
 use glasstty_vt::Key;
-use tokio::sync::OwnedMutexGuard;
 use tokio::time::timeout;
 
-use super::context::{Context, Head, Parts};
+use super::context::{Context, Parts};
 use super::pointer::TextClick;
 use super::progress::{Progress, Stage};
 use super::request::{Plan, Request};
 use super::stroke::Stroke;
+use super::timing::Timing;
 use crate::error::{Error, Kind, Result};
 use crate::journal::{EventKind, Sent};
 use crate::output::EXIT_LAG;
-use crate::pacing::{LastWrite, Need, Trailing};
-use crate::runtime::sleep_until;
+use crate::pacing::{Goal, LastWrite, Outcome, ProgramState, Trailing};
+use crate::recording::Place;
 use crate::screen::search::Query;
 
 /// A write that has made no progress for this long gives way to Ctrl+C.
 const STUCK: Duration = Duration::from_millis(100);
 /// So does a wait for a password prompt or for mouse reporting, after this long.
 const ENDLESS: Duration = Duration::from_secs(1);
-/// Between the keys of `pressUntil`. Ink paints at most every 34 ms.
-const MENU_QUIET: Duration = Duration::from_millis(45);
-const MENU_PATIENCE: Duration = Duration::from_millis(200);
+/// How long a secret is on offer: long enough for a reader to be woken, and too short for much else to happen.
+const OFFER: Duration = Duration::from_micros(200);
 
 pub(super) struct Writer<'a> {
-    context: &'a Arc<Context>,
-    head: OwnedMutexGuard<Head>,
+    context: &'a Context,
     parts: &'a Parts,
+    timing: Timing,
     progress: &'a Progress,
     action: u32,
-    timeout: Duration,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(
-        context: &'a Arc<Context>,
-        head: OwnedMutexGuard<Head>,
-        progress: &'a Progress,
-        action: u32,
-        timeout: Duration,
-    ) -> Self {
+    pub fn new(context: &'a Context, timing: Timing, progress: &'a Progress, action: u32) -> Self {
         context.note_progress(Instant::now());
-        Self { context, head, parts: &context.parts, progress, action, timeout }
+        Self { context, parts: &context.parts, timing, progress, action }
     }
 
     pub async fn deliver(mut self, request: &Request) -> Result<()> {
         let paced = self.context.settings.pace.is_some() && !request.unpaced;
         match &request.plan {
-            Plan::Once => self.write_strokes(&request.strokes, paced).await?,
+            Plan::Once => self.write_strokes(&request.strokes, paced, request.awaits_answer).await?,
             Plan::Until(query) => self.repeat_until(&request.strokes[0], query).await?,
             Plan::Click(click) => {
                 let strokes = self.aim(click, paced).await?;
-                self.write_strokes(&strokes, paced).await?;
+                self.write_strokes(&strokes, paced, true).await?;
             }
         }
         self.progress.enter(Stage::Delivered);
-        if paced && request.settle {
-            self.pace(Need::Rest).await;
-            self.parts.output.note_rest();
-        } else if paced && self.head.pacer.last.is_some_and(|last| last.trailing == Trailing::Escape) {
-            self.time_escape_in_background();
+        if paced && request.awaits_answer {
+            self.timing.wait_for_answer().await;
+        } else if paced {
+            self.timing.time_escape_in_background();
         }
         Ok(())
     }
 
-    async fn write_strokes(&mut self, strokes: &[Stroke], paced: bool) -> Result<()> {
+    async fn write_strokes(&mut self, strokes: &[Stroke], paced: bool, settles_after_enter: bool) -> Result<()> {
         let interrupts = &self.context.interrupts;
         for (index, stroke) in strokes.iter().enumerate() {
             if index > 0 {
                 tokio::task::yield_now().await;
             }
-            let secret = matches!(stroke, Stroke::Line { secret: true, .. });
-            if secret {
-                interrupts.unless_interrupted(ENDLESS, self.wait_until_due(stroke, Need::Secret)).await?;
-            } else if paced {
-                self.wait_until_due(stroke, Need::Reader).await;
+            if let Stroke::Line { secret: true, .. } = stroke {
+                interrupts.unless_interrupted(ENDLESS, self.write_secret(stroke, paced)).await??;
+                continue;
+            }
+            if paced {
+                self.wait_until_due(stroke, settles_after_enter).await;
             }
             let follows_character = index > 0 && matches!(strokes[index - 1], Stroke::Character(_));
             match stroke {
@@ -98,6 +91,14 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    async fn wait_until_due(&mut self, stroke: &Stroke, settles_after_enter: bool) {
+        self.progress.enter(Stage::Pacing);
+        if settles_after_enter && !stroke.cancels() && !self.context.makes_signal(stroke) {
+            self.timing.settle_after_enter().await;
+        }
+        self.timing.wait_until_due(stroke, Goal::Key).await;
+    }
+
     async fn write_stroke(&mut self, stroke: &Stroke, paced: bool) -> Result<()> {
         let mode = self.parts.transport.mode();
         match stroke {
@@ -108,54 +109,73 @@ impl<'a> Writer<'a> {
             // A program in raw mode takes an Enter in the same read as part of a paste.
             Stroke::Line { text, .. } if paced && !text.is_empty() && mode.is_some_and(|mode| !mode.is_line_mode()) => {
                 self.write(&Stroke::Bytes(text.as_bytes().to_vec()), mode).await?;
-                self.wait_until_due(&Stroke::enter(), Need::Reader).await;
+                self.wait_until_due(&Stroke::enter(), false).await;
                 self.write(&Stroke::Line { text: String::new(), secret: false }, self.parts.transport.mode()).await
             }
             _ => self.write(stroke, mode).await,
         }
     }
 
-    /// Waits for rest, and for the gap after the last key.
-    async fn wait_until_due(&mut self, stroke: &Stroke, need: Need) {
-        if self.context.makes_signal(stroke) {
-            self.pace(Need::Signal).await;
-            // The program may have turned signals off meanwhile.
-            if self.context.makes_signal(stroke) {
-                return;
+    async fn write_secret(&mut self, stroke: &Stroke, paced: bool) -> Result<()> {
+        self.progress.enter(Stage::AwaitingEchoOff);
+        let (limit, started) = (self.timing.limit, Instant::now());
+        // What an offer took back: the secret's first line, after anything that was typed before it.
+        let mut taken_back = None;
+        for offers in 0.. {
+            self.timing.limit = limit.saturating_sub(started.elapsed());
+            match (self.timing.wait_until_due(stroke, Goal::Secret { offers }).await, self.parts.transport.terminal()) {
+                (Outcome::OfferSecret, Some(terminal)) if started.elapsed() < limit || offers == 0 => {
+                    if self.offer_secret(stroke, terminal, &mut taken_back).await? {
+                        return Ok(());
+                    }
+                }
+                (Outcome::Reached(_), _) => break,
+                _ => return Err(self.progress.stall(limit)),
             }
         }
-        loop {
-            self.pace(need).await;
-            let (Some(pace), Some(last)) = (self.context.settings.pace, self.head.pacer.last) else { return };
-            let by_clock = self.parts.transport.mode().is_some_and(|mode| !mode.is_line_mode())
-                && !self.parts.output.input_modes().kitty_keyboard();
-            let timing = last.found_no_timer && self.head.pacer.timing == Some(true);
-            let due = pace.next_write(last, stroke.is_enter(), by_clock, timing, &self.parts.output.rhythm());
-            let now = Instant::now();
-            if due <= now {
-                return;
+        self.timing.limit = limit;
+        self.write_stroke(stroke, paced).await
+    }
+
+    /// Finds out whether a program reads, where the system will not say: the secret is written without an echo, and
+    /// taken back unless it is read at once. Says whether it was.
+    async fn offer_secret(
+        &mut self,
+        stroke: &Stroke,
+        terminal: &Terminal,
+        taken_back: &mut Option<Vec<u8>>,
+    ) -> Result<bool> {
+        let mode = terminal.mode();
+        let bytes = self.encode(stroke)?;
+        self.timing.head.line.after(&bytes, mode)?;
+        let (first, rest) = bytes.split_at(memchr::memchr2(b'\r', b'\n', &bytes).map_or(bytes.len(), |end| end + 1));
+        let offered = taken_back.take().unwrap_or_else(|| first.to_vec());
+        let write = |bytes: &[u8]| {
+            terminal.write_unechoed(bytes).map_err(|cause| Error::new(Kind::Input, format!("cannot write: {cause}")))
+        };
+
+        let _wire = self.context.wire.reserve().await;
+        let place = self.parts.output.place();
+        write(&offered)?;
+        // A reader has been woken by now, though on a loaded machine it may not have run yet.
+        let offered_at = Instant::now();
+        while terminal.has_unread() && offered_at.elapsed() < STUCK {
+            if self.context.pacer.status().state != ProgramState::Busy && offered_at.elapsed() >= OFFER {
+                break;
             }
-            // An answer on the screen can bring the end of Escape's gap forward.
-            let due = if last.trailing == Trailing::Escape { due.min(now + Duration::from_millis(10)) } else { due };
-            self.context.note_progress(due);
-            sleep_until(due).await;
+            std::thread::yield_now();
+            tokio::task::yield_now().await;
         }
-    }
-
-    async fn pace(&mut self, need: Need) {
-        self.progress.enter(if need == Need::Secret { Stage::AwaitingEchoOff } else { Stage::Pacing });
-        self.context.pace(&mut self.head.pacer, need, self.timeout).await;
-    }
-
-    /// Escape's gap starts when it is read, so the queue stays held until that has been seen.
-    fn time_escape_in_background(self) {
-        let (context, Self { mut head, timeout, .. }) = (self.context.clone(), self);
-        tokio::spawn(async move {
-            tokio::select! {
-                () = context.pace(&mut head.pacer, Need::Rest, timeout) => {}
-                _ = context.parts.lifecycle.until(|life| life.exit.is_some() || life.is_closed()) => {}
-            }
-        });
+        let unread = terminal.take_back_line();
+        if unread.len() >= offered.len() {
+            *taken_back = Some(unread);
+            return Ok(false);
+        }
+        // A shell reads a line byte by byte, so it may have been halfway through.
+        write(&[&unread, rest].concat())?;
+        self.note_write(stroke, &bytes, mode, place)?;
+        self.progress.add_written(bytes.len());
+        Ok(true)
     }
 
     async fn await_mouse(&mut self, paced: bool) {
@@ -165,14 +185,16 @@ impl<'a> Writer<'a> {
         self.progress.enter(Stage::AwaitingMouse);
         self.parts.changes.until(|| self.parts.output.input_modes().mouse_reporting().then_some(())).await;
         if paced {
-            self.pace(Need::Reader).await;
+            self.timing.wait_for(Goal::Key).await;
         }
     }
 
     /// Waits for the text, where the input before it has left it.
     async fn aim(&mut self, click: &TextClick, paced: bool) -> Result<Vec<Stroke>> {
         if paced {
-            self.pace(Need::Rest).await;
+            self.progress.enter(Stage::Pacing);
+            self.timing.settle_after_enter().await;
+            self.timing.wait_for_answer().await;
         }
         self.progress.enter(Stage::AwaitingText);
         loop {
@@ -191,31 +213,23 @@ impl<'a> Writer<'a> {
     fn check_typed_line(&self, strokes: &[Stroke]) -> Result<()> {
         let characters =
             strokes.iter().map_while(|stroke| if let Stroke::Character(text) = stroke { Some(&**text) } else { None });
-        self.head.line.after(characters.collect::<String>().as_bytes(), self.parts.transport.mode()).map(drop)
+        self.timing.head.line.after(characters.collect::<String>().as_bytes(), self.parts.transport.mode()).map(drop)
     }
 
     async fn repeat_until(&mut self, stroke: &Stroke, query: &Query) -> Result<()> {
-        let (Parts { output, changes, .. }, limit) = (self.parts, self.timeout);
-        let shows = || output.frame().map_or(Ok(false), |frame| query.is_in(&frame));
+        let (output, limit) = (&self.parts.output, self.timing.limit);
+        // The timeout is for the whole call, so a program that never rests may use up only half of it.
+        self.timing.limit = limit / 2;
         let repeat = async {
             loop {
-                self.wait_until_due(stroke, Need::Reader).await;
+                self.wait_until_due(stroke, true).await;
                 // A paint may still be on its way, and one key too many would pass the item.
-                let patience = Instant::now() + MENU_PATIENCE;
-                while !shows()? {
-                    let last_event = output.rhythm().last_event();
-                    let rested = self.head.pacer.last.and_then(|last| last.read);
-                    let quiet = last_event.max(rested).map_or(patience, |last| (last + MENU_QUIET).min(patience));
-                    if quiet <= Instant::now() {
-                        break;
-                    }
-                    let _ = tokio::time::timeout_at(quiet.into(), changes.next()).await;
-                }
-                self.pace(Need::Rest).await;
-                if shows()? {
+                self.timing.wait_for_answer().await;
+                if output.frame().map_or(Ok(false), |frame| query.is_in(&frame))? {
                     return Ok(());
                 }
                 self.write_stroke(stroke, true).await?;
+                tokio::task::yield_now().await;
             }
         };
         let gave_up = || {
@@ -224,18 +238,28 @@ impl<'a> Writer<'a> {
         timeout(limit, repeat).await.unwrap_or_else(|_| gave_up())
     }
 
-    async fn write(&mut self, stroke: &Stroke, mode: Option<Mode>) -> Result<()> {
-        let Parts { transport, output, journal, .. } = self.parts;
-        let modes = output.input_modes();
+    fn encode(&self, stroke: &Stroke) -> Result<Vec<u8>> {
+        let modes = self.parts.output.input_modes();
         let ending = self.context.settings.line_ending.as_deref().map(str::as_bytes);
-        let enter = transport.terminal().is_none().then(|| ending.unwrap_or(b"\n"));
+        let enter = self.parts.transport.terminal().is_none().then(|| ending.unwrap_or(b"\n"));
         let newline = ending.or(enter).map_or_else(|| Key::typed('\r').encode(&modes), <[u8]>::to_vec);
-        let bytes = stroke.encode(&modes, &newline, enter)?;
+        Ok(stroke.encode(&modes, &newline, enter)?.into_owned())
+    }
+
+    async fn write(&mut self, stroke: &Stroke, mode: Option<Mode>) -> Result<()> {
+        let encoded;
+        let bytes = match stroke {
+            // These may be many megabytes, so they are not copied.
+            Stroke::Bytes(bytes) => bytes,
+            _ => {
+                encoded = self.encode(stroke)?;
+                &encoded
+            }
+        };
         if bytes.is_empty() {
             return Ok(());
         }
-        let line = self.head.line.after(&bytes, mode)?;
-        if let Some(terminal) = transport.terminal()
+        if let Some(terminal) = self.parts.transport.terminal()
             && self.context.makes_signal(stroke)
             && terminal.has_unread()
         {
@@ -244,15 +268,7 @@ impl<'a> Writer<'a> {
         }
         self.progress.enter(Stage::Writing);
         let wire = self.context.wire.reserve().await;
-        let sent = Sent::new(self.action, &bytes, stroke.meaning(), transport.asks_for_password(mode));
-        journal.push(output.place(), EventKind::Sent(Arc::new(sent)));
-        output.note_input(stroke.is_enter() || bytes.iter().any(|byte| b"\r\n\x03".contains(byte)));
-        let trailing = Trailing::of(&bytes);
-        let found_no_timer = trailing == Trailing::Escape && self.head.pacer.timing == Some(false);
-        self.head
-            .pacer
-            .note_write(LastWrite { trailing, written: Instant::now(), read: None, found_no_timer }, line.submitted);
-        self.head.line = line;
+        self.note_write(stroke, bytes, mode, self.parts.output.place())?;
 
         let mut rest = &bytes[..];
         loop {
@@ -270,14 +286,31 @@ impl<'a> Writer<'a> {
         }
     }
 
-    async fn write_failure(&self, cause: &std::io::Error) -> Error {
-        if cause.kind() != std::io::ErrorKind::BrokenPipe {
-            let kind = if self.parts.transport.job().is_none() && self.parts.lifecycle.now().eof {
-                Kind::Exit
-            } else {
-                Kind::Input
-            };
-            return Error::new(kind, format!("cannot write: {cause}"));
+    /// Fails, and notes nothing, if the terminal would cut the line short.
+    fn note_write(&mut self, stroke: &Stroke, bytes: &[u8], mode: Option<Mode>, place: Place) -> Result<()> {
+        let Parts { transport, output, journal, .. } = self.parts;
+        let head = &mut *self.timing.head;
+        head.line = head.line.after(bytes, mode)?;
+        let sent = Sent::new(self.action, bytes, stroke.meaning(), transport.asks_for_password(mode));
+        journal.push(place, EventKind::Sent(Arc::new(sent)));
+        output.note_input(stroke.is_enter() || bytes.iter().any(|byte| b"\r\n\x03".contains(byte)));
+        if head.line.submitted {
+            self.context.pacer.note_readable_input();
+        }
+        let trailing = if stroke.ends_in_enter() {
+            Trailing::Enter { raw: mode.is_some_and(|mode| !mode.is_line_mode()) }
+        } else {
+            Trailing::of(bytes)
+        };
+        let found_no_timer = trailing == Trailing::Escape && head.has_escape_timer == Some(false);
+        head.last = Some(LastWrite { trailing, written: Instant::now(), read: None, found_no_timer });
+        Ok(())
+    }
+
+    async fn write_failure(&self, cause: &io::Error) -> Error {
+        if cause.kind() != io::ErrorKind::BrokenPipe {
+            let stream_ended = self.parts.transport.job().is_none() && self.parts.lifecycle.now().eof;
+            return Error::new(if stream_ended { Kind::Exit } else { Kind::Input }, format!("cannot write: {cause}"));
         }
         // If the program has exited, the queue reports that first.
         tokio::time::sleep(EXIT_LAG).await;

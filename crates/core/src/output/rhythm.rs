@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use glasstty_vt::{Piece, Splitter, incomplete_tail};
+
 /// Output after a shorter silence belongs to the same paint.
 const BURST_GAP: Duration = Duration::from_millis(10);
 /// A program that was silent for longer has not printed lately.
@@ -12,7 +14,9 @@ const LATELY: Duration = Duration::from_millis(1500);
 pub(crate) struct Rhythm {
     last_output: Option<Instant>,
     last_input: Option<Instant>,
-    last_rest: Option<Instant>,
+    first_paint: Option<Instant>,
+    /// Only used until the first paint.
+    splitter: Splitter,
     /// The silence before the latest burst of output.
     silence: Duration,
     /// The longest recent silence that ended without any input, and when.
@@ -24,7 +28,10 @@ impl Rhythm {
         self.last_input = Some(Instant::now());
     }
 
-    pub fn note_output(&mut self, now: Instant) {
+    pub fn note_output(&mut self, bytes: &[u8], now: Instant) {
+        if self.first_paint.is_none() {
+            self.look_for_first_paint(bytes, now);
+        }
         let Some(previous) = self.last_output.replace(now) else { return };
         let silence = now - previous;
         let prompted = self.last_input.is_some_and(|input| input > previous);
@@ -36,22 +43,26 @@ impl Rhythm {
         }
     }
 
-    /// The program has come to rest after input, and may have started a timer to paint.
-    pub fn note_rest(&mut self) {
-        self.last_rest = Some(Instant::now());
-    }
-
-    /// When the program came to rest after its last input or resize, if that has been seen.
-    pub fn rested(&self) -> Option<Instant> {
-        self.last_rest.filter(|_| self.last_rest >= self.last_input)
-    }
-
     pub fn last_input(&self) -> Option<Instant> {
         self.last_input
     }
 
-    pub fn last_event(&self) -> Option<Instant> {
-        self.last_input.max(self.last_output).max(self.last_rest)
+    pub fn last_output(&self) -> Option<Instant> {
+        self.last_output
+    }
+
+    /// When the program first wrote something that shows, as opposed to modes and queries.
+    pub fn first_paint(&self) -> Option<Instant> {
+        self.first_paint
+    }
+
+    fn look_for_first_paint(&mut self, bytes: &[u8], now: Instant) {
+        let whole = &bytes[..bytes.len() - incomplete_tail(bytes)];
+        self.splitter.split(whole, |piece, range| {
+            if piece == Piece::Text && whole[range].iter().any(|byte| *byte > b' ' && *byte != 0x7f) {
+                self.first_paint = Some(now);
+            }
+        });
     }
 
     fn own_period(&self, now: Instant) -> Duration {

@@ -76,7 +76,7 @@ impl Output {
         }
         let checkpoint = || state.screen.as_mut()?.checkpoint();
         state.recording.push(bytes, now - self.started, state.holds.oldest(), checkpoint);
-        state.rhythm.note_output(now);
+        state.rhythm.note_output(bytes, now);
         if let Some(screen) = &mut state.screen {
             let replies = screen.write(bytes);
             self.queue_replies(state, replies);
@@ -260,8 +260,10 @@ impl Output {
         let mut guard = self.state.lock();
         let state = &mut *guard;
         let screen = state.screen.as_mut().ok_or_else(Error::no_screen)?;
-        screen.resize(cols, rows, screen.anchor());
-        state.recording.push_resize(self.started.elapsed(), cols, rows, screen.anchor());
+        let anchor = screen.anchor();
+        let report = screen.resize(cols, rows, anchor);
+        self.queue_replies(state, report);
+        state.recording.push_resize(self.started.elapsed(), cols, rows, anchor);
         state.rhythm.note_input();
         drop(guard);
         self.changes.announce();
@@ -302,10 +304,6 @@ impl Output {
         let mut state = self.state.lock();
         state.rhythm.note_input();
         state.caught_up &= !ends_line;
-    }
-
-    pub(crate) fn note_rest(&self) {
-        self.state.lock().rhythm.note_rest();
     }
 
     pub(crate) fn rhythm(&self) -> Rhythm {

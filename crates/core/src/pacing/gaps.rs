@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use ts_rs::TS;
 
+use super::goal::DEFAULT_SETTLE;
 use crate::output::Rhythm;
 use crate::runtime::millis;
 
@@ -25,6 +26,7 @@ pub struct Pace {
     key_delay: Option<f64>,
     enter_delay: Option<f64>,
     escape_delay: Option<f64>,
+    settle: Option<f64>,
 }
 
 /// What the last write was, as far as the next one cares.
@@ -32,6 +34,10 @@ pub struct Pace {
 pub(crate) enum Trailing {
     Escape,
     Printable,
+    /// `raw` is whether the terminal was in raw mode.
+    Enter {
+        raw: bool,
+    },
     Other,
 }
 
@@ -46,6 +52,11 @@ pub(crate) struct LastWrite {
 }
 
 impl Trailing {
+    /// Whether the next write may have to keep its distance.
+    pub fn has_gap(self) -> bool {
+        matches!(self, Self::Escape | Self::Printable)
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         match bytes {
             [0x1b] => Self::Escape,
@@ -58,6 +69,10 @@ impl Trailing {
 }
 
 impl Pace {
+    pub(crate) fn settle(self) -> Duration {
+        self.settle.map_or(DEFAULT_SETTLE, millis)
+    }
+
     /// The earliest moment for the next write. `by_clock` is false where keys are never ambiguous, and `timing`
     /// says that the program is still waiting out a timer which Escape started.
     pub(crate) fn next_write(

@@ -1,222 +1,237 @@
-//! Waits until the program is at rest: it has read its input, its output is parsed, and no thread can run.
+//! Observes the program, asks the policy, and sleeps as it says.
 
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glasstty_process::{Activity, Job, Mode, Polling, Scan};
+use glasstty_process::{Activity, Job, Observer, Reading, Stdin};
+use glasstty_vt::Frame;
+use parking_lot::Mutex;
 
-use super::gaps::LastWrite;
+use super::goal::Goal;
+use super::observation::Observation;
+use super::policy::{Attempt, Policy, Verdict};
+use super::status::{InputMode, ProgramState, Status};
+use crate::changes::Changes;
 use crate::drain::Drained;
 use crate::output::{Output, OutputReader};
+use crate::screen;
 use crate::transport::Transport;
 
-/// How much CPU time a program may use before it counts as one that never rests, and how long one that
-/// is asleep may take to start reading.
-const PATIENCE: Duration = Duration::from_secs(1);
-const SIGNAL_PATIENCE: Duration = Duration::from_millis(50);
-/// For each later line, where the system does not say whether the program reads.
-const BLIND_PATIENCE: Duration = Duration::from_millis(50);
-/// Where thread states are hidden, this long without using the CPU stands in for them.
-const BLIND_QUIET: Duration = Duration::from_millis(30);
-/// A timer this short is part of handling a key, as `setTimeout(0)` is, and is given a few rounds to finish.
-const IMMINENT: Duration = Duration::from_millis(4);
-const IMMINENT_PATIENCE: Duration = Duration::from_millis(30);
-/// No program waits this long to tell Escape from a sequence.
-const ESCAPE_TIMERS: Duration = Duration::from_secs(2);
-/// A small program answers sooner than the shortest sleep would end.
-const SPIN: Duration = Duration::from_micros(300);
-const MAX_PAUSE: Duration = Duration::from_millis(10);
+/// Output ends only this many sleeps of a wait early, so that a fast animation is not looked at for each paint.
+const EAGER_SLEEPS: u32 = 16;
+
+pub(crate) struct Pacer {
+    state: Mutex<State>,
+    transport: Arc<Transport>,
+    output: Arc<Output>,
+    reader: Arc<OutputReader>,
+    changes: Arc<Changes>,
+}
+
+#[derive(Default)]
+struct State {
+    policy: Policy,
+    observer: Observer,
+}
+
+/// Is shown the screen at the start of a wait and after output, and says whether it has changed in a way that matters.
+pub(crate) type PaintJudge<'a> = &'a mut (dyn FnMut(&Frame) -> bool + Send);
+
+pub(crate) struct Request<'a> {
+    pub goal: Goal,
+    /// The call's timeout.
+    pub limit: Duration,
+    /// Without one, all output matters.
+    pub judge: Option<PaintJudge<'a>>,
+    /// Is told of each pause, with its end.
+    pub on_pause: &'a (dyn Fn(Instant) + Sync),
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Need {
-    /// The program has dealt with its input.
-    Rest,
-    /// And, in line mode, is waiting for more.
-    Reader,
-    /// And will not have it echoed behind its back, however long that takes.
-    Secret,
-    /// The kernel takes this key, so the program need not read.
-    Signal,
+pub(crate) enum Outcome {
+    /// With what the last look found.
+    Reached(Reading),
+    OfferSecret,
+    TimedOut,
 }
 
-/// What the pacer looks at.
-pub(crate) struct Program<'a> {
-    pub transport: &'a Transport,
-    pub output: &'a Output,
-    pub reader: &'a OutputReader,
+/// The last paint that matters to one wait.
+struct Paints<'a> {
+    judge: Option<PaintJudge<'a>>,
+    /// The last output that the judge has seen.
+    judged: Option<Instant>,
+    last: Option<Instant>,
 }
 
-/// What the queue remembers from one write to the next.
-#[derive(Default)]
-pub(crate) struct Pacer {
-    pub(crate) last: Option<LastWrite>,
-    /// The program used up its patience, and has not been seen at rest since.
-    restless: bool,
-    type_ahead: Option<TypeAhead>,
-    /// The CPU time of a job whose threads are hidden, and since when it has stood there.
-    still_since: Option<(Duration, Instant)>,
-    /// The program always has a timer about to fire, so waiting for it is of no use.
-    ticking: bool,
-    /// Whether the program had a timer of an Escape's length running when it was last found ready, if that shows.
-    pub(crate) timing: Option<bool>,
-}
-
-/// Input no longer waits for a reader, until something changes.
-struct TypeAhead {
-    terminal: (Option<Mode>, Option<u32>),
-    /// Whether the program has been given something that it could read.
-    offered: bool,
-}
-
-struct Look {
-    scan: Scan,
-    mode: Option<Mode>,
-    polling: Polling,
-    at_rest: bool,
-    unread: bool,
-    printing: bool,
+/// A judge for whom only a screen that has not been seen before matters, so that a spinner soon stops mattering.
+pub(crate) fn novelty() -> impl FnMut(&Frame) -> bool + Send {
+    let (hasher, mut seen) = (RandomState::new(), HashSet::new());
+    move |frame| seen.insert(hasher.hash_one(screen::to_text(frame)))
 }
 
 impl Pacer {
-    /// No wait here is longer than `limit`, except that for a secret.
-    pub(crate) async fn wait(&mut self, program: &Program<'_>, need: Need, limit: Duration, on_progress: impl Fn()) {
-        let Some(job) = program.transport.job() else { return };
-        let patience = limit.min(if need == Need::Signal { SIGNAL_PATIENCE } else { PATIENCE });
-        let started = Instant::now();
-        let (mut busy, mut neglected) = (Duration::ZERO, Duration::ZERO);
-        let mut previous: Option<(Instant, Duration)> = None;
+    pub fn new(
+        transport: Arc<Transport>,
+        output: Arc<Output>,
+        reader: Arc<OutputReader>,
+        changes: Arc<Changes>,
+    ) -> Self {
+        Self { state: Mutex::default(), transport, output, reader, changes }
+    }
+
+    /// Several waits may be under way at once, and all learn from each other's looks.
+    pub async fn wait(&self, request: Request<'_>) -> Outcome {
+        let Some((job, stdin)) = self.program() else { return Outcome::Reached(Reading::Unknown) };
+        let mut attempt = Attempt::new(request.goal, request.limit, self.output.started().elapsed());
+        let mut paints = Paints { judge: request.judge, judged: None, last: None };
+        let mut sleeps = 0;
         loop {
-            let look = self.look(program, job);
-            let now = (Instant::now(), look.scan.cpu_time());
-            let (elapsed, used) = previous
-                .replace(now)
-                .map_or_else(Default::default, |(then, cpu)| (now.0 - then, now.1.saturating_sub(cpu)));
-            // CPU time, so that a loaded machine waits longer. A background job's flood has none to show.
-            busy += if look.printing && look.scan.activity != Activity::Running { elapsed } else { used.min(elapsed) };
-            if need == Need::Signal && (look.at_rest || busy >= patience) {
-                return;
+            let changed = self.changes.next();
+            let (verdict, reading) = {
+                let State { policy, observer } = &mut *self.state.lock();
+                let with_waits = policy.wants_waits(&attempt, self.output.started().elapsed());
+                let seen = self.observe(job, stdin, observer, with_waits, &mut paints);
+                (policy.step(&mut attempt, &seen, self.output.started().elapsed()), seen.reading)
+            };
+            match verdict {
+                Verdict::Go => return Outcome::Reached(reading),
+                Verdict::OfferSecret => return Outcome::OfferSecret,
+                Verdict::TimedOut => return Outcome::TimedOut,
+                Verdict::Pause(pause) | Verdict::Sleep(pause) => (request.on_pause)(Instant::now() + pause),
             }
-            self.restless = !look.at_rest && (self.restless || busy >= patience);
-            if look.at_rest || self.restless {
-                // A long gap between looks means that we were not scheduled, so it does not count against the program.
-                neglected += elapsed.min(2 * MAX_PAUSE);
-                if self.is_ready(program.transport, &look, need, neglected, patience) {
-                    if let Some(last) = &mut self.last {
-                        last.note_read(started);
-                    }
-                    self.timing = match look.polling {
-                        Polling::For(timeout) => Some(timeout < ESCAPE_TIMERS),
-                        Polling::No | Polling::Hidden => None,
-                    };
-                    return;
+            match verdict {
+                Verdict::Sleep(pause) if sleeps < EAGER_SLEEPS => {
+                    sleeps += u32::from(tokio::time::timeout(pause, changed).await.is_ok());
+                }
+                Verdict::Pause(pause) | Verdict::Sleep(pause) if !pause.is_zero() => tokio::time::sleep(pause).await,
+                _ => {
+                    std::thread::yield_now();
+                    tokio::task::yield_now().await;
                 }
             }
-            let bounded = need != Need::Secret || neglected < patience;
-            if bounded && (look.at_rest || look.printing || !used.is_zero() || look.scan.activity == Activity::Hidden) {
-                on_progress();
-            }
-            pause(started.elapsed()).await;
         }
     }
 
-    pub(crate) fn note_write(&mut self, last: LastWrite, readable: bool) {
-        (self.last, self.still_since) = (Some(last), None);
-        if let Some(type_ahead) = &mut self.type_ahead {
-            type_ahead.offered |= readable;
+    /// Call this for a write that gives the program something to read.
+    pub fn note_readable_input(&self) {
+        self.state.lock().policy.note_readable_input();
+    }
+
+    /// The latest time that pacing gave up, in words.
+    pub fn gave_up(&self) -> Option<String> {
+        let (reason, when) = self.state.lock().policy.gave_up()?;
+        Some(format!("pacing gave up waiting, {} ms after the start: {reason}", when.as_millis()))
+    }
+
+    /// Looks once. It does not know whether the program has exited.
+    pub fn status(&self) -> Status {
+        let mode = self.mode();
+        let Some((job, stdin)) = self.program() else {
+            return Status { state: ProgramState::Unknown, mode, process: None };
+        };
+        // This makes the kernel deliver the last input, which wakes its reader.
+        self.transport.has_unread_input();
+        let observer = &self.state.lock().observer;
+        let scan = observer.scan(job, stdin);
+        let process = observer.front_process(job, stdin, &scan);
+        let state = match (scan.activity, observer.reading(job, stdin, &scan)) {
+            _ if process.is_none() => ProgramState::Exited,
+            _ if scan.is_stopped() => ProgramState::Stopped,
+            (Activity::Running, _) => ProgramState::Busy,
+            (_, Reading::Yes { .. }) => ProgramState::Reading,
+            (_, Reading::Unknown) => ProgramState::Unknown,
+            // A reader that was woken during the look is in no wait.
+            (_, Reading::No) if !scan.still_holds() => ProgramState::Busy,
+            (_, Reading::No) => ProgramState::Sleeping,
+        };
+        Status { state, mode, process: process.map(Into::into) }
+    }
+
+    /// Whether the cursor stands after some text, as it does at a prompt.
+    pub fn is_at_prompt(&self) -> bool {
+        self.output.frame().is_ok_and(|frame| frame.cursor().x > 0)
+    }
+
+    fn program(&self) -> Option<(&Job, Stdin<'_>)> {
+        match &*self.transport {
+            Transport::Terminal { job, terminal, .. } => Some((job, Stdin::Terminal(terminal))),
+            Transport::Pipes { job, stdin } => Some((job, Stdin::Pipe(stdin))),
+            Transport::Stderr { .. } | Transport::Stream { .. } => None,
         }
     }
 
-    fn look(&mut self, program: &Program, job: &Job) -> Look {
-        let Program { transport, output, reader } = program;
-        let flooding = reader.drain() == Drained::More;
-        let before = output.received();
+    fn mode(&self) -> Option<InputMode> {
+        let mode = self.transport.mode()?;
+        Some(match mode.is_line_mode() {
+            true if self.transport.asks_for_password(Some(mode)) => InputMode::Password,
+            true => InputMode::Line,
+            false => InputMode::Raw,
+        })
+    }
+
+    fn observe(
+        &self,
+        job: &Job,
+        stdin: Stdin,
+        observer: &mut Observer,
+        with_waits: bool,
+        paints: &mut Paints,
+    ) -> Observation {
+        let flooding = self.reader.drain() == Drained::More;
+        let received = self.output.received();
+        let last_input = self.output.rhythm().last_input();
         // In this order: polling for input wakes the program's reader before its threads are examined.
-        let unread = !output.queued_replies().is_empty() | transport.has_unread_input();
-        let scan = job.scan();
+        let unread = !self.output.queued_replies().is_empty() | self.transport.has_unread_input();
+        let scan = observer.scan(job, stdin);
         // The program may be asleep halfway through a frame, or have just changed a mode.
-        reader.drain();
-        let printing = flooding || output.received() != before;
-        let asleep = match scan.activity {
-            Activity::Running => false,
-            Activity::Asleep => true,
-            Activity::Hidden => {
-                let cpu = scan.cpu_time();
-                let since =
-                    self.still_since.filter(|(then, _)| *then == cpu).map_or_else(Instant::now, |(_, since)| since);
-                self.still_since = Some((cpu, since));
-                since.elapsed() >= BLIND_QUIET
-            }
-        };
-        // Before the second scan, which then vouches for these too.
-        let (mode, polling) = (
-            transport.mode(),
-            transport.terminal().filter(|_| asleep).map_or(Polling::Hidden, |pty| pty.polling(&scan)),
-        );
-        Look { at_rest: asleep && !printing && scan.still_holds(), scan, mode, polling, unread, printing }
-    }
+        self.reader.drain();
+        let printing = flooding || self.output.received() != received;
 
-    /// A program that waits on a timer is asleep too, and may turn raw mode on or echo off a moment later.
-    fn is_ready(
-        &mut self,
-        transport: &Transport,
-        look: &Look,
-        need: Need,
-        neglected: Duration,
-        mut patience: Duration,
-    ) -> bool {
-        let Look { mode, polling, .. } = *look;
-        let line_mode = mode.is_some_and(|mode| mode.is_line_mode());
-        let needs_reader = need != Need::Rest && line_mode && (look.at_rest || need == Need::Secret);
-        let imminent = match polling {
-            Polling::For(timeout) => timeout <= IMMINENT,
-            Polling::No => !line_mode,
-            Polling::Hidden => self.ticking,
-        };
-        self.ticking = imminent && (self.ticking || neglected >= patience.min(IMMINENT_PATIENCE));
-        if imminent && !self.ticking && look.at_rest {
-            return false;
+        // All this comes before the second scan, which then vouches for it.
+        let mode = self.mode();
+        let may_rest = scan.activity != Activity::Running && !printing;
+        // On pipes, no mode can change under the input, so it does not matter who reads.
+        let reading = if may_rest && mode.is_some() { observer.reading(job, stdin, &scan) } else { Reading::Unknown };
+        let waits = (may_rest && with_waits).then(|| observer.waits(job, stdin, &scan));
+        let rhythm = self.output.rhythm();
+        // Another call may have written, or resized the terminal, in the meantime.
+        let woke = may_rest && (rhythm.last_input() != last_input || !scan.still_holds());
+
+        let in_doubt = unread || (mode != Some(InputMode::Raw) && !matches!(reading, Reading::Yes { .. }));
+        let since_start = |moment: Instant| moment.saturating_duration_since(self.output.started());
+        Observation {
+            activity: if woke { Activity::Running } else { scan.activity },
+            cpu_time: scan.cpu_time(),
+            printing,
+            unread,
+            mode,
+            foreground: self.transport.terminal().filter(|_| in_doubt).and_then(|terminal| terminal.foreground()),
+            reading,
+            at_prompt: in_doubt && may_rest && reading == Reading::Unknown && self.is_at_prompt(),
+            waits,
+            last_input: last_input.map(since_start),
+            first_paint: rhythm.first_paint().map(since_start),
+            last_paint: paints.update(&self.output, rhythm.last_output()).map(since_start),
+            mid_update: self.output.update_deadline().is_some(),
         }
-        if !look.unread && (!needs_reader || matches!(polling, Polling::For(_))) {
-            if needs_reader || !line_mode {
-                self.type_ahead = None;
-            }
-            return true;
-        }
-        if need == Need::Secret && polling == Polling::No && mode.is_some_and(|mode| mode.echoes()) {
-            return false;
-        }
-        let terminal = (mode, transport.terminal().and_then(|pty| pty.foreground()));
-        if let Some(earlier) =
-            self.type_ahead.as_ref().filter(|earlier| earlier.terminal == terminal && need != Need::Secret)
+    }
+}
+
+impl Paints<'_> {
+    fn update(&mut self, output: &Output, last_output: Option<Instant>) -> Option<Instant> {
+        let Some(judge) = &mut self.judge else { return last_output };
+        // Taking a frame also ends a synchronized update that has run out of time.
+        if (last_output != self.judged || output.update_deadline().is_some())
+            && let Ok(frame) = output.frame()
         {
-            let consumed = earlier.offered && !look.unread;
-            if !consumed {
-                return true;
+            // What was painted before the wait began has to count, since nothing says what it changed.
+            if judge(&frame) || self.judged.is_none() {
+                self.last = last_output;
             }
-            if polling == Polling::Hidden {
-                patience = patience.min(BLIND_PATIENCE);
-            }
+            self.judged = last_output;
         }
-        let given_up = neglected >= patience;
-        if given_up {
-            self.type_ahead = Some(TypeAhead { terminal, offered: look.unread });
-        }
-        given_up
-    }
-}
-
-impl LastWrite {
-    fn note_read(&mut self, watched_since: Instant) {
-        // No one was looking when an old write was read, and any timer that it started has run out.
-        let old = watched_since.saturating_duration_since(self.written) > PATIENCE;
-        self.read.get_or_insert_with(|| if old { self.written } else { Instant::now() });
-    }
-}
-
-async fn pause(waited: Duration) {
-    if waited < SPIN {
-        std::thread::yield_now();
-        tokio::task::yield_now().await;
-    } else {
-        tokio::time::sleep((waited / 16).min(MAX_PAUSE)).await;
+        self.last
     }
 }

@@ -74,8 +74,10 @@ impl Screen {
         self.emulator.take_replies()
     }
 
-    pub fn resize(&mut self, cols: u16, rows: u16, anchor: Anchor) {
+    /// Returns the report of the new size, if the program has asked for those.
+    pub fn resize(&mut self, cols: u16, rows: u16, anchor: Anchor) -> Vec<u8> {
         self.emulator.resize(cols, rows, anchor);
+        self.emulator.take_replies()
     }
 
     pub fn frame(&mut self) -> Frame {

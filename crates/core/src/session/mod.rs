@@ -15,12 +15,12 @@ pub use wait::Wait;
 
 use crate::changes::Changes;
 use crate::error::{Error, Kind, Result};
-use crate::input::{Delivery, Input, InputSettings, Parts, Request};
+use crate::input::{Delivery, Input, InputSettings, Parts, Request, SettleOptions};
 use crate::journal::{EventKind, Journal};
 use crate::lifecycle::{Life, Lifecycle};
 use crate::output::decoder::plain_text;
 use crate::output::{Buffer, ExpectOptions, Expectation, Output, OutputReader, Tap};
-use crate::pacing::Pace;
+use crate::pacing::{Pace, Status};
 use crate::pattern::Needle;
 use crate::runtime::sleep_until;
 use crate::screen::Screen;
@@ -219,6 +219,16 @@ impl Session {
         Expectation::new(options, self.buffer.clone(), self.journal.clone(), self.secrets.clone())
     }
 
+    /// Whether the prompt that `expect` has just consumed was only painted again while `command` was being entered, as
+    /// line editors do. The command then follows it, on a line that has ended.
+    pub async fn prompt_was_repainted(&self, command: &str, limit: Duration) -> bool {
+        self.input.settling().come_to_rest(limit).await;
+        let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+        let (command, after) = (without_spaces(command), self.buffer.text());
+        let Some((ended_lines, _)) = after.rsplit_once('\n') else { return false };
+        !command.is_empty() && without_spaces(ended_lines).contains(&command)
+    }
+
     pub fn clear_buffer(&self) {
         self.reader.drain();
         self.buffer.clear();
@@ -234,8 +244,10 @@ impl Session {
         // What was written for the old size is shown at the old size, and nothing is read in between.
         self.reader.drain();
         self.reader.while_paused(|| {
+            // The terminal goes first, so that a program that gets the screen's report finds the new size there too.
+            let resized = terminal.resize(cols, rows, job);
             self.output.resize(cols, rows)?;
-            match terminal.resize(cols, rows, job) {
+            match resized {
                 Err(cause) if self.life().exit.is_none() => {
                     Err(Error::new(Kind::Other, format!("cannot resize the terminal: {cause}")))
                 }
@@ -286,6 +298,21 @@ impl Session {
 impl Session {
     pub fn pid(&self) -> Option<u32> {
         self.transport.job().map(|job| job.pid())
+    }
+
+    pub fn status(&self) -> Status {
+        self.redact_status(self.input.settling().status())
+    }
+
+    pub async fn wait_for_input(&self, options: SettleOptions) -> Result<Status> {
+        Ok(self.redact_status(self.input.settling().wait_for_input(options).await?))
+    }
+
+    fn redact_status(&self, mut status: Status) -> Status {
+        if let Some(process) = &mut status.process {
+            process.command = self.secrets.current().redact(&process.command);
+        }
+        status
     }
 
     pub fn processes(&self) -> Vec<ProcessInfo> {

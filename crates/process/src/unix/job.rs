@@ -16,12 +16,12 @@ use super::process::Process;
 use super::reaping::{keep_statuses, peek_exit, reap, reap_orphans};
 use super::spawn::Streams;
 use super::teardown::Teardown;
+use super::tree;
 use super::watchdog::{self, Guard};
-use super::{Scan, tree};
 use crate::{Command, Exit, Member, SpawnError, SystemError};
 
 /// How long a listing may wait in all for processes that are in the middle of `exec`.
-const EXEC_PATIENCE: Duration = Duration::from_millis(250);
+pub(super) const EXEC_PATIENCE: Duration = Duration::from_millis(250);
 
 /// The leader's pid is also the session's id. It is reaped only when the session is empty, so for as long
 /// as we might signal by that id, the kernel cannot give it to a stranger.
@@ -74,11 +74,6 @@ impl Job {
 
     pub(super) fn leader(&self) -> Pid {
         self.pid
-    }
-
-    /// Looks at what runs in the foreground.
-    pub fn scan(&self) -> Scan {
-        Scan::take(self.pid)
     }
 
     pub async fn exited(&self) -> Exit {

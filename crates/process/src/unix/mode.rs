@@ -1,5 +1,7 @@
 //! What a terminal's settings make it do with input.
 
+use std::time::Duration;
+
 use nix::libc;
 use nix::sys::termios::{self, InputFlags, LocalFlags, SpecialCharacterIndices as Char};
 
@@ -24,6 +26,12 @@ impl Mode {
 
     pub fn echoes(&self) -> bool {
         self.local.contains(LocalFlags::ECHO)
+    }
+
+    /// How long a read waits for its first byte, if not for ever.
+    pub(super) fn read_timeout(&self) -> Option<Duration> {
+        let (least, tenths) = (self.chars[Char::VMIN as usize], self.chars[Char::VTIME as usize]);
+        (!self.is_line_mode() && least == 0).then(|| Duration::from_millis(100) * u32::from(tenths))
     }
 
     /// Whether the kernel turns `byte` into a signal.

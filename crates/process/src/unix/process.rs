@@ -37,6 +37,8 @@ pub struct Process {
     pub started: u64,
     pub name: String,
     pub state: State,
+    /// Held by a signal, as after Ctrl+Z.
+    pub stopped: bool,
     pub threads: u32,
     pub reaped_cpu_time: Duration,
     pub ignored_signals: u64,
@@ -55,6 +57,7 @@ impl Process {
             started: 0,
             name: String::new(),
             state: State::Hidden,
+            stopped: false,
             threads: 1,
             reaped_cpu_time: Duration::ZERO,
             ignored_signals: 0,
@@ -75,6 +78,11 @@ impl Process {
             }
             std::thread::sleep(Duration::from_micros(100));
         }
+    }
+
+    /// Goes by the name, so a rare program such as `ssh` has to be told apart.
+    pub fn is_shell(&self) -> bool {
+        self.name.ends_with("sh") && !self.name.ends_with("ssh") && self.name != "mosh"
     }
 
     /// A process lives on after its main thread for as long as it has others.

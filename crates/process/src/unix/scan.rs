@@ -3,60 +3,71 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use nix::libc::dev_t;
 use nix::unistd::Pid;
 
 use super::process::{Process, State};
 use super::{os, tree};
-use crate::{Activity, Polling};
+use crate::Activity;
+use crate::simulated::{self, System};
 
 /// One look at the foreground job and the processes that wrap it.
 pub struct Scan {
-    members: Vec<(Process, Duration)>,
+    /// Parents come before their children.
+    pub(super) members: Vec<Process>,
+    cpu_times: HashMap<Pid, Duration>,
+    foreground: Option<Pid>,
     pub activity: Activity,
 }
 
 impl Scan {
-    pub(super) fn take(leader: Pid) -> Self {
+    /// `terminal_foreground` is asked only where a process does not name the foreground group itself.
+    pub(super) fn take(leader: Pid, terminal_foreground: impl FnOnce() -> Option<Pid>) -> Self {
         let roots = match os::process(leader) {
             Some(process) if process.state == State::Hidden => tree::session(leader, None),
             process => process.into_iter().filter(Process::is_alive).collect(),
         };
         // Each clock is read before the children are, so a fork that the walk misses shows as time used.
-        let mut times = HashMap::new();
-        let tree = tree::walk(roots, |process| {
-            times.insert(process.pid, os::cpu_time(process.pid));
+        let mut cpu_times = HashMap::new();
+        let mut members = tree::walk(roots, |process| {
+            cpu_times.insert(process.pid, os::cpu_time(process.pid));
         });
-        let timed = without_background_jobs(tree).into_iter().map(|process| (times[&process.pid], process));
-        let members: Vec<_> = timed.map(|(time, process)| (process, time)).collect();
-        let activity = members.iter().map(|(process, _)| activity_of(process)).max().unwrap_or(Activity::Asleep);
-        Self { members, activity }
+        let named = members.first().and_then(|leader| leader.foreground);
+        let foreground = named.filter(|_| simulated::system() != Some(System::GVisor)).or_else(terminal_foreground);
+        if let Some(foreground) = foreground {
+            drop_background_jobs(&mut members, leader, foreground);
+        }
+        let activity = members.iter().map(activity_of).max().unwrap_or(Activity::Asleep);
+        Self { members, cpu_times, foreground, activity }
     }
 
     /// Whether no thread has run, or could run, since the scan. A scan is not atomic: without this, a thread
     /// could wake one that was already passed and then fall asleep itself.
     pub fn still_holds(&self) -> bool {
         let asleep = |pid| os::process(pid).is_some_and(|now| now.is_alive() && activity_of(&now) != Activity::Running);
-        self.members.iter().all(|(process, _)| asleep(process.pid))
-            && self.members.iter().all(|(process, time)| os::cpu_time(process.pid) == *time)
+        self.members.iter().all(|process| asleep(process.pid))
+            && self.members.iter().all(|process| os::cpu_time(process.pid) == self.cpu_times[&process.pid])
     }
 
     /// The CPU time of these processes and of the children that they have reaped.
     pub fn cpu_time(&self) -> Duration {
-        self.members.iter().map(|(process, time)| *time + process.reaped_cpu_time).sum()
+        self.members.iter().map(|process| self.cpu_times[&process.pid] + process.reaped_cpu_time).sum()
     }
 
-    /// Children come first, since it is they and not their wrappers that read.
-    pub(super) fn polling(&self, device: dev_t) -> Polling {
-        let mut answer = Polling::No;
-        for (process, _) in self.members.iter().rev() {
-            match os::polls_terminal(process, device) {
-                Polling::No => {}
-                Polling::Hidden => answer = Polling::Hidden,
-                polling => return polling,
-            }
+    /// Whether the program, or the process in the foreground, is held by a signal.
+    pub fn is_stopped(&self) -> bool {
+        self.members.first().into_iter().chain(self.in_foreground()).any(|process| process.stopped)
+    }
+
+    /// The first process of the foreground group, or what it runs if it is a shell.
+    pub(super) fn in_foreground(&self) -> Option<&Process> {
+        let first_of_group = self.members.iter().find(|process| Some(process.group) == self.foreground);
+        let mut process = first_of_group.or(self.members.first())?;
+        while process.is_shell()
+            && let Some(child) = self.members.iter().rfind(|child| child.parent == process.pid)
+        {
+            process = child;
         }
-        answer
+        Some(process)
     }
 }
 
@@ -69,15 +80,14 @@ fn activity_of(process: &Process) -> Activity {
     }
 }
 
-/// Drops what a shell runs in the background. `tree` starts with the leader and lists parents first.
-fn without_background_jobs(mut tree: Vec<Process>) -> Vec<Process> {
-    let Some(&Process { pid: leader, foreground: Some(foreground), .. }) = tree.first() else { return tree };
+/// Drops what a shell runs in the background. `tree` lists parents first.
+fn drop_background_jobs(tree: &mut Vec<Process>, leader: Pid, foreground: Pid) {
     if tree.iter().all(|process| process.group == foreground) {
-        return tree;
+        return;
     }
     let parents: HashMap<_, _> = tree.iter().map(|process| (process.pid, process.parent)).collect();
     let mut kept = HashSet::from([leader]);
-    for process in &tree {
+    for process in tree.iter() {
         // A session of its own is a nested terminal, as under `script` or `sudo`.
         if process.group == foreground || (process.session != leader && kept.contains(&process.parent)) {
             let mut ancestor = Some(process.pid);
@@ -87,5 +97,4 @@ fn without_background_jobs(mut tree: Vec<Process>) -> Vec<Process> {
         }
     }
     tree.retain(|process| kept.contains(&process.pid));
-    tree
 }

@@ -2,9 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::time::Duration;
 
-use nix::errno::Errno;
 use nix::fcntl::{OFlag, open};
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -17,8 +15,7 @@ use parking_lot::Mutex;
 use tokio::io::Interest;
 
 use super::channel::open_channel;
-use super::{Job, Mode, Reader, Scan, Writer, os};
-use crate::Polling;
+use super::{Job, Mode, Reader, Writer, os};
 
 nix::ioctl_read_bad!(get_window_size, libc::TIOCGWINSZ, Winsize);
 nix::ioctl_write_ptr_bad!(set_window_size, libc::TIOCSWINSZ, Winsize);
@@ -28,6 +25,8 @@ pub struct Terminal {
     /// Held until the program exits, so that closing its streams is not taken for the end.
     slave: Mutex<Option<OwnedFd>>,
     device: libc::dev_t,
+    /// False on gVisor, where every terminal seems to have a reader.
+    shows_readers: bool,
 }
 
 impl Terminal {
@@ -50,7 +49,8 @@ impl Terminal {
         let master = open_channel(master.into(), Interest::READABLE | Interest::WRITABLE)?;
         let output = Reader::sharing(master.clone());
         let device = fstat(&slave)?.st_rdev;
-        let terminal = Self { master: Writer::sharing(master), device, slave: Mutex::new(Some(slave)) };
+        let shows_readers = !os::has_blocked_reader(&slave);
+        let terminal = Self { master: Writer::sharing(master), device, shows_readers, slave: Mutex::new(Some(slave)) };
         terminal.set_size(cols, rows)?;
         Ok((terminal, output, theirs))
     }
@@ -123,14 +123,38 @@ impl Terminal {
         }
     }
 
-    /// A blocking read counts as a poll without a timeout.
-    pub fn polling(&self, scan: &Scan) -> Polling {
-        // On Linux a blocked reader holds the terminal's read lock, so even an empty read fails.
-        let blocked = |slave: &OwnedFd| nix::unistd::read(slave, &mut []) == Err(Errno::EAGAIN);
-        if cfg!(target_os = "linux") && self.slave.lock().as_ref().is_some_and(blocked) {
-            return Polling::For(Duration::MAX);
+    pub(super) fn device(&self) -> libc::dev_t {
+        self.device
+    }
+
+    /// Whether a process is blocked in a read of the terminal, where the system shows that.
+    pub(super) fn has_blocked_reader(&self) -> bool {
+        self.shows_readers && self.slave.lock().as_ref().is_some_and(os::has_blocked_reader)
+    }
+
+    /// Writes one line of input that is not echoed, whatever the program has asked for.
+    pub fn write_unechoed(&self, line: &[u8]) -> io::Result<()> {
+        let master = self.master.channel()?;
+        let original = termios::tcgetattr(&master)?;
+        let mut silent = original.clone();
+        silent.local_flags.remove(LocalFlags::ECHO);
+        termios::tcsetattr(&master, SetArg::TCSANOW, &silent)?;
+        let written = self.master.try_write(line);
+        // The kernel echoes as it delivers, which this makes it finish.
+        self.has_unread();
+        // The program may have chosen other settings meanwhile, and those stay.
+        if Mode::new(&termios::tcgetattr(&master)?) == Mode::new(&silent) {
+            termios::tcsetattr(&master, SetArg::TCSANOW, &original)?;
         }
-        scan.polling(self.device)
+        if written? == line.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
+    }
+
+    /// Takes back a line that the program has not read, or what is left of it. The program cannot get it as well.
+    pub fn take_back_line(&self) -> Vec<u8> {
+        let mut line = vec![0; os::MAX_LINE + 1];
+        let count = self.slave.lock().as_ref().and_then(|slave| nix::unistd::read(slave, &mut line).ok());
+        line.truncate(count.unwrap_or(0));
+        line
     }
 }
 

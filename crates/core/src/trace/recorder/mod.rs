@@ -5,8 +5,6 @@ mod keys;
 mod landmark;
 mod source;
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
@@ -65,7 +63,7 @@ pub async fn recorded_test(session: &Session, options: TestOptions) -> Result<Re
     let patterns: Vec<_> = masks.iter().map(|source| json!({ "pattern": { "regex": [source, ""] } })).collect();
     let format: SnapshotOptions = serde_json::from_value(json!({ "styles": false, "masks": patterns }))
         .map_err(|cause| Error::new(Kind::Type, cause.to_string()))?;
-    let snapshot = format.take(session, None, Duration::ZERO).await?;
+    let snapshot = format.take(session, None).await?;
 
     let secrets = typed::with_passwords(&capture.secrets, &capture.journal);
     let mut writer = Writer { secrets: &secrets, variables: options.variables.clone(), passwords: 0 };

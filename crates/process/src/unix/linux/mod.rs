@@ -1,9 +1,13 @@
 //! Linux: starting a child and watching it exit.
 
+mod call;
 mod descriptors;
 mod lineage;
-mod polling;
+mod peers;
 mod procfs;
+mod reader;
+mod sockets;
+mod waits;
 
 use std::io;
 use std::mem::MaybeUninit;
@@ -20,8 +24,9 @@ use tokio::io::unix::AsyncFd;
 use crate::unix::channel::register;
 pub use descriptors::{descriptor, descriptor_numbers, stdin_has_ended};
 pub use lineage::Moment;
-pub use polling::polls_terminal;
 pub use procfs::{children, command_line, cpu_time, is_gvisor, other_thread_runs, pids, process, recent_pids};
+pub use reader::{find_reader, has_blocked_reader};
+pub use waits::WaitFinder;
 
 /// The most bytes that line mode keeps of one line, without its end.
 pub const MAX_LINE: usize = 4095;

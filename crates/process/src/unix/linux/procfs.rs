@@ -81,11 +81,15 @@ pub fn process(pid: Pid) -> Option<Process> {
     }
 }
 
-fn read_stat(path: &str, pid: Pid) -> Option<Process> {
-    // One read into a fixed buffer: this runs for every thread before every key.
+/// The start of a file, in one read: this runs for every thread before every key.
+pub(super) fn read_short(path: &str) -> Option<String> {
     let mut buffer = [0; 1024];
     let length = File::open(path).ok()?.read(&mut buffer).ok()?;
-    let text = String::from_utf8_lossy(&buffer[..length]);
+    Some(String::from_utf8_lossy(&buffer[..length]).into_owned())
+}
+
+fn read_stat(path: &str, pid: Pid) -> Option<Process> {
+    let text = read_short(path)?;
     // The name may itself hold spaces and brackets.
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
     let fields: Vec<_> = rest.split(' ').take(32).collect();
@@ -104,6 +108,7 @@ fn read_stat(path: &str, pid: Pid) -> Option<Process> {
             "Z" | "X" => State::Dead,
             _ => State::Asleep,
         },
+        stopped: matches!(fields[0], "T" | "t"),
         threads: number(20)? as u32,
         reaped_cpu_time: TICK * (number(16)? + number(17)?) as u32,
         ignored_signals: number(33)? as u64,

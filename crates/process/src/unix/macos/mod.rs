@@ -2,6 +2,7 @@
 
 mod descriptors;
 mod lineage;
+mod waits;
 
 use std::ffi::CStr;
 use std::io;
@@ -12,7 +13,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use nix::errno::Errno;
-use nix::libc::{self, c_int, c_void, dev_t};
+use nix::libc::{self, c_int, c_void};
 use nix::pty::PtyMaster;
 use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use nix::sys::stat::fstat;
@@ -22,9 +23,9 @@ use tokio::io::unix::AsyncFd;
 
 pub use descriptors::{descriptor, descriptor_numbers, stdin_has_ended};
 pub use lineage::Moment;
+pub use waits::{WaitFinder, find_reader, has_blocked_reader};
 
 use super::process::{Process, State};
-use crate::Polling;
 use crate::unix::channel::register;
 
 /// The most bytes that line mode keeps of one line, without its end: `MAX_INPUT` less one.
@@ -155,6 +156,7 @@ pub fn process(pid: Pid) -> Option<Process> {
             Some(task) if task.pti_numrunning == 0 => State::Asleep,
             _ => State::Running,
         },
+        stopped: info.pbi_status == libc::SSTOP,
         threads: 1,
         reaped_cpu_time: reaped_cpu_time(pid),
         ignored_signals,
@@ -170,11 +172,6 @@ pub fn other_thread_runs(_process: &Process) -> bool {
 pub fn cpu_time(pid: Pid) -> Duration {
     let task = pid_info::<libc::proc_taskinfo>(pid, libc::PROC_PIDTASKINFO);
     task.map_or(Duration::ZERO, |task| from_mach_time(task.pti_total_user + task.pti_total_system))
-}
-
-/// macOS does not say what a thread waits for.
-pub fn polls_terminal(_process: &Process, _device: dev_t) -> Polling {
-    Polling::Hidden
 }
 
 pub fn command_line(pid: Pid) -> Option<String> {

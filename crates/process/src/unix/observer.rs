@@ -1,0 +1,84 @@
+//! Looks at a job: whether it runs, whether it reads its input, and what else it waits for.
+
+use std::time::{Duration, Instant};
+
+use nix::libc::dev_t;
+use nix::sys::stat::fstat;
+use nix::unistd::Pid;
+
+use super::job::EXEC_PATIENCE;
+use super::{Job, Scan, Terminal, Writer, os};
+use crate::{Member, Reading, Waits};
+
+/// Where a job's input goes.
+#[derive(Clone, Copy)]
+pub enum Stdin<'a> {
+    Terminal(&'a Terminal),
+    Pipe(&'a Writer),
+}
+
+/// The input, as it shows among the open files of the job's processes.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum InputFile {
+    Terminal { device: dev_t, session: Pid, read_timeout: Option<Duration> },
+    Pipe { inode: u64 },
+    Closed,
+}
+
+/// Each method after `scan` describes the job as the scan found it, if `Scan::still_holds` says so afterwards.
+#[derive(Default)]
+pub struct Observer {
+    finder: os::WaitFinder,
+}
+
+impl Observer {
+    pub fn scan(&self, job: &Job, stdin: Stdin) -> Scan {
+        Scan::take(job.leader(), || match stdin {
+            Stdin::Terminal(terminal) => terminal.foreground().map(|group| Pid::from_raw(group as i32)),
+            Stdin::Pipe(_) => None,
+        })
+    }
+
+    pub fn reading(&self, job: &Job, stdin: Stdin, scan: &Scan) -> Reading {
+        // This costs one system call, and works even on a process that we may not look into.
+        if let Stdin::Terminal(terminal) = stdin
+            && terminal.has_blocked_reader()
+        {
+            return Reading::Yes { timeout: None };
+        }
+        let (reading, _) = os::find_reader(&scan.members, &input_file(job, stdin));
+        reading
+    }
+
+    /// The process that reads, or else the one in the foreground.
+    pub fn front_process(&self, job: &Job, stdin: Stdin, scan: &Scan) -> Option<Member> {
+        let (_, reader) = os::find_reader(&scan.members, &input_file(job, stdin));
+        let reader = scan.members.iter().find(|process| Some(process.pid) == reader);
+        let process = reader.or_else(|| scan.in_foreground())?;
+        let command = process.command_line(Instant::now() + EXEC_PATIENCE).unwrap_or_else(|| process.name.clone());
+        Some(Member { pid: process.pid.as_raw() as u32, command })
+    }
+
+    /// This looks at every thread, so it costs several times as much as `reading`.
+    pub fn waits(&mut self, job: &Job, stdin: Stdin, scan: &Scan) -> Waits {
+        if scan.members.is_empty() {
+            // The program has exited, and what it left behind is not followed.
+            return Waits::hidden();
+        }
+        self.finder.find(&scan.members, &input_file(job, stdin))
+    }
+}
+
+fn input_file(job: &Job, stdin: Stdin) -> InputFile {
+    match stdin {
+        Stdin::Terminal(terminal) => InputFile::Terminal {
+            device: terminal.device(),
+            session: job.leader(),
+            read_timeout: terminal.mode().and_then(|mode| mode.read_timeout()),
+        },
+        Stdin::Pipe(pipe) => match pipe.channel().ok().and_then(|channel| fstat(channel).ok()) {
+            Some(file) => InputFile::Pipe { inode: file.st_ino },
+            None => InputFile::Closed,
+        },
+    }
+}
