@@ -109,7 +109,8 @@ test('less', { needs: ['less'] }, async ({ dir }) => {
   await less.quit('q');
 });
 
-test('nano', { needs: ['nano'] }, async ({ dir }) => {
+// On macOS, `nano` is Pico.
+test('nano', { needs: ['nano', 'linux'] }, async ({ dir }) => {
   const nano = await open('nano', [source(dir)], dir);
   await nano.step('', 'line_1 ');
   await nano.step('\x16\x16', 'line_40');

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTask } from 'node:timers/promises';
 import { ClosedError, ExitError, openPty, TimeoutError } from 'glasstty';
-import { eventually, failure, node, sh, showsWaits, test } from './helpers.mjs';
+import { eventually, failure, isLinux, node, sh, showsWaits, test } from './helpers.mjs';
 
 /** Shows `text`, and then waits for ever. */
 async function showing(text, options) {
@@ -82,7 +82,8 @@ test('a wait fails early at the end of output, but not while a background job ho
   const error = await failure((await sh('echo bye; exit 3')).waitForText('never', { timeout: Infinity }));
   assert.ok(error instanceof ExitError);
   assert.deepEqual([error.exit, error.screen], [{ code: 3, signal: null }, 'bye']);
-  await (await sh('trap "" HUP; (sleep 0.2; echo late) &')).waitForText('late');
+  // macOS takes the terminal away from such a job.
+  if (isLinux) await (await sh('trap "" HUP; (sleep 0.2; echo late) &')).waitForText('late');
 });
 
 test('a program that closes its streams can still write to its terminal', async () => {

@@ -119,3 +119,14 @@ async fn a_running_shell_can_open_a_named_pipe_in_a_private_folder() {
     drop(folder);
     assert!(!path.exists());
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_status_that_other_code_took_is_unknown() {
+    let args = ["-c".into(), "exit 3".into()];
+    let job = command("sh", &args).start_without_streams().unwrap();
+    // The runtime has only this thread, so the job cannot look first, unless it has a thread of its own for that.
+    nix::sys::wait::waitpid(nix::unistd::Pid::from_raw(job.pid() as i32), None).unwrap();
+    let exit = job.exited().await;
+    assert!(exit == Exit::Unknown || exit == Exit::Code(3), "{exit}");
+}

@@ -70,6 +70,11 @@ impl Reader {
         }
     }
 
+    /// Lets a pipe hold more where the system can, so that a program that floods it has to wait less often.
+    pub fn widen(&self) {
+        os::widen_pipe(self.channel.as_fd());
+    }
+
     pub async fn readable(&self) -> io::Result<Readable<'_>> {
         if let Some(select) = &self.select {
             select.readable().await;

@@ -2,6 +2,7 @@
 
 use std::future::pending;
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use glasstty_process::{KeepOpen, Reader, Writer};
@@ -12,6 +13,8 @@ use crate::drain::{self, Drained};
 use crate::shell::capture::Stream;
 use crate::shell::run::Run;
 
+/// A stream that has carried this much gets a wider pipe.
+const FLOOD: usize = 1024 * 1024;
 const ADMISSION_PAUSES: std::ops::Range<Duration> = Duration::from_millis(1)..Duration::from_millis(32);
 
 pub(super) struct Streams {
@@ -41,9 +44,17 @@ impl Streams {
     pub async fn read_to_end(&self, run: &Run) {
         let read = async |stream: Stream| {
             let Some(pipe) = &self.outputs[stream as usize] else { return };
+            let received = AtomicUsize::new(0);
+            let take = |bytes: &[u8]| {
+                let before = received.fetch_add(bytes.len(), Ordering::Relaxed);
+                if before < FLOOD && before + bytes.len() >= FLOOD {
+                    pipe.widen();
+                }
+                run.emit(stream, bytes);
+            };
             while let Ok(ready) = pipe.readable().await {
                 run.room(stream).await;
-                match drain::read(pipe, drain::TIME_SLICE, |bytes| run.emit(stream, bytes)) {
+                match drain::read(pipe, drain::TIME_SLICE, take) {
                     Ok(Drained::More) => yield_now().await,
                     Ok(Drained::Ended) => return,
                     Ok(Drained::Dry) | Err(_) => ready.clear(),

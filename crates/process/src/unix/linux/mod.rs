@@ -14,6 +14,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 
 use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc::{self, c_int, c_void};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::pty::PtyMaster;
@@ -73,6 +74,11 @@ pub unsafe fn start_child(child: &dyn Fn()) -> nix::Result<Pid> {
 pub unsafe fn close_on_exec_from(first: RawFd) {
     // SAFETY: this only sets flags. Kernels before 5.11 refuse, and leave the flags as they were.
     unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+}
+
+pub fn widen_pipe(pipe: BorrowedFd) {
+    // This fails if the user's pipes hold too much already.
+    let _ = fcntl(pipe, FcntlArg::F_SETPIPE_SZ(256 * 1024));
 }
 
 pub fn inherits_orphans() -> bool {

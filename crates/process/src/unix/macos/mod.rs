@@ -88,6 +88,9 @@ pub unsafe fn close_on_exec_from(first: RawFd) {
     }
 }
 
+/// A pipe's size cannot be set here.
+pub fn widen_pipe(_pipe: BorrowedFd) {}
+
 /// Every orphan goes to launchd.
 pub fn inherits_orphans() -> bool {
     false
