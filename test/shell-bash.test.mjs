@@ -106,6 +106,15 @@ test('$? lasts from one command to the next, of whatever kind', async () => {
   }
 });
 
+test('$? and set -e are the same for a command whose stdin is relayed, as on macOS', async () => {
+  const { shell } = await bash({ extraEnv: { OSTYPE: 'darwin' } });
+  const outputs = [];
+  for (const script of ['echo $?; set -e; (exit 7) && :', 'echo $?', 'echo $?; false; echo no']) {
+    outputs.push((await shell.run({ script }, { stdin: { data: '' } })).stdout.text());
+  }
+  assert.deepEqual([outputs, shell.state], [['0\n', '7\n', '0\n'], 'broken']);
+});
+
 test('set -a exports nothing of the driver', async () => {
   const { run } = await bash();
   await run('set -a; x=1');

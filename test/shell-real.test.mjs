@@ -130,7 +130,10 @@ for (const [backend, { define, use, used, strays }] of Object.entries(SYNTAX)) {
     await handle.sendLine('one');
     await handle.expect('got one');
     await handle.stop();
-    assert.equal((await run(['cat'], 'two')).stdout.text(), 'two');
+    for (let round = 0; round < 50; round++) {
+      await run(['true'], 'unread');
+      assert.equal((await run(['cat'], 'two')).stdout.text(), 'two');
+    }
   });
 
   test(`${backend}: a shell that cannot start says why`, async ({ dir }) => {

@@ -135,16 +135,20 @@ impl Dialect for Bash {
         let Request { command, stdin, last_status } = request;
         let check = self.place(folder, command)?;
         let show_trace = if self.habits.redirects_trace { SHOW_TRACE } else { "" };
-        let stdin = match stdin {
+        let from = match stdin {
             Stdin::Closed => "</dev/null",
             Stdin::NamedPipe => r#"<"$__gt/stdin""#,
-            Stdin::Relayed => r#"<"$__gt/stdin" < <({ \__gt_relay;} 3>&1 >/dev/null)"#,
+            Stdin::Relayed => "",
         };
         let mut run = format!(
-            r#"\builtin . "$__gt/script" {stdin} >"$__gt/stdout{show_trace}" 2>"$__gt/stderr"{SPARE_FROM_ERREXIT}"#
+            r#"\builtin . "$__gt/script" {from} >"$__gt/stdout{show_trace}" 2>"$__gt/stderr"{SPARE_FROM_ERREXIT}"#
         );
         if last_status != 0 {
             run = format!("{{ \\__gt_recall {last_status}{SPARE_FROM_ERREXIT};{run};}}");
+        }
+        if let Stdin::Relayed = stdin {
+            let relay = r"<({ \__gt_relay;} 3>&1 >/dev/null)";
+            run = format!("{{ \\builtin read __gt_line{SPARE_FROM_ERREXIT};{run};}}< {relay}");
         }
         Ok(format!("\\__gt_begin {check}&&{run}\n{}", self.report()))
     }

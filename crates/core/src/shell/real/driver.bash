@@ -58,7 +58,7 @@ __gt_resume() {
 # Takes back the builtins that the driver needs.
 __gt_mend() {
   __gt_sound=
-  builtin enable . echo exit printf return set shopt trap
+  builtin enable . echo exit printf read return set shopt trap
   builtin printf -v __gt_sound 1
   [[ $__gt_sound ]] || __gt_reclaim
 }
@@ -115,9 +115,10 @@ __gt_recall() {
 }
 
 # On macOS a program that polls never sees the end of a named pipe, so this passes stdin on through an unnamed one.
-# It is left as an orphan, because `wait` would wait for a process substitution.
+# The shell waits for the empty line, and does not open the pipe itself: on Bash 3.2, the exit of any child would make
+# that fail. `cat` is left as an orphan, because `wait` would wait for a process substitution.
 __gt_relay() {
-  /bin/cat <&0 >&3 &
+  { builtin echo >&3; /bin/cat <&0 >&3 & } <"$__gt/stdin"
 }
 
 __gt_list_jobs() {
