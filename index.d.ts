@@ -62,7 +62,7 @@ export interface SessionOptions {
   timeout?: number;
   /** `false` writes at once, and follows no timers. */
   pace?: false | Pace;
-  /** Redacted from errors, logs, transcripts, traces, screenshots and snapshots. A `RegExp` matches within a line. */
+  /** Redacted from errors, logs, transcripts, traces, screenshots and snapshots. A `RegExp` matches within a line, and hides the whole line if it gives up. */
   secrets?: readonly (string | RegExp)[];
   /** How many bytes of output are recorded. 16 MB. */
   maxBuffer?: number;
@@ -771,7 +771,7 @@ export interface DelegateResult {
   taskId: string;
   /** Its exit code, or 128 plus the signal's number. */
   exitCode: number;
-  /** Its stdout and stderr, as text. */
+  /** All its stdout and stderr, as text. Beyond `maxBuffer`, the call rejects with `ERR_OUTPUT_DROPPED`. */
   output: string;
   /** The depth at which it ran. */
   depth: number;
@@ -959,7 +959,7 @@ export class GlassttyError extends Error {
   code: string;
   /** The screen when a wait failed. */
   screen?: string;
-  /** What `expect` searched in vain, or else the end of the output. */
+  /** What `expect` searched in vain, up to its last megabyte, or else the end of the output. */
   before?: string;
   /** How the program ended, if it had. */
   exit?: ExitStatus;

@@ -19,7 +19,9 @@ const SUITES = {
 };
 const USUAL = Object.keys(SUITES);
 const SYSTEMS = ['macos', 'gvisor'];
-for (const system of SYSTEMS) SUITES[system] = SUITES.node;
+// The shell, the viewer and the emulator never look at what a program waits for.
+const observing = files.filter((file) => !/shell|viewer|emulator|regexp/.test(file));
+for (const system of SYSTEMS) SUITES[system] = [[process.execPath, '--test', '--test-reporter=spec', ...observing]];
 
 install('test/published');
 const chosen = words.filter((word) => word in SUITES);

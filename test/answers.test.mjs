@@ -206,6 +206,15 @@ test('the timers of other threads, of children and of the kernel count', { needs
   }
 });
 
+test('so do those of an orphan and of a background job', async () => {
+  const orphan = await sh('read line; ( (sleep 0.2; echo late) & ); read line');
+  await orphan.type('\n');
+  assert.equal(await orphan.snapshot(), '\nlate');
+  const shell = await openPty('sh', ['-i'], { extraEnv: { PS1: '$ ' } });
+  await shell.type('sleep 0.2 && echo $((6 * 7)) &\n');
+  assert.match(await shell.snapshot(), /42/);
+});
+
 test('a timer that shows in no wait is still caught by stillness', { needs: ['linux', 'python3'] }, async () => {
   for (const how of ['alarm', 'posix timer']) {
     const app = await later(how, 30);

@@ -176,7 +176,7 @@ test('pressUntil picks from a menu by name, and gives up on one that is not ther
   await app.waitForText('Order: Ada/large/olives.');
 });
 
-test('a key waits for work that the last one left to setTimeout(0)', { needs: ['linux'] }, async () => {
+test('a key waits for work that the last one left to setTimeout(0)', { needs: ['timers'] }, async () => {
   const script = `let text = '';
     process.stdin.setRawMode(true).on('data', (key) => {
       const stale = text;

@@ -76,8 +76,10 @@ impl Due {
 pub enum Unseen {
     #[default]
     Nothing,
-    /// It is ready for a signal from a timer, which it may or may not have set.
+    /// It is ready for a signal from a timer, which it may or may not have set, or it watches files.
     Alarm,
+    /// Its session has processes that are not followed: background jobs, or orphans.
+    Others,
     /// It waits for something outside the job, or the system hides what it waits for.
     Anything,
 }

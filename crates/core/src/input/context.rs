@@ -13,7 +13,7 @@ use crate::changes::Changes;
 use crate::journal::Journal;
 use crate::lifecycle::Lifecycle;
 use crate::output::{Output, OutputReader};
-use crate::pacing::{LastWrite, Pace, Pacer};
+use crate::pacing::{EscapeTimer, LastWrite, Pace, Pacer};
 use crate::transport::Transport;
 
 /// The other parts of the session that input works with.
@@ -37,8 +37,8 @@ pub(crate) struct InputSettings {
 pub(super) struct Head {
     pub last: Option<LastWrite>,
     pub line: Line,
-    /// Whether the program had a timer of an Escape's length running when it was last found ready, if that shows.
-    pub has_escape_timer: Option<bool>,
+    /// As it was when the program was last found ready.
+    pub escape_timer: EscapeTimer,
 }
 
 pub(super) struct Context {

@@ -8,7 +8,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::context::{Context, Head};
 use super::stroke::Stroke;
-use crate::pacing::{self, ANSWER_HORIZON, Goal, Outcome, Settle, Stillness, Trailing};
+use crate::pacing::{self, ANSWER_HORIZON, EscapeTimer, Goal, Outcome, Settle, Stillness, Trailing};
 use crate::runtime::sleep_until;
 
 /// No program waits this long to tell Escape from a sequence.
@@ -49,9 +49,10 @@ impl Timing {
         if let Outcome::Reached(reading) = outcome
             && goal != Goal::Signal
         {
-            self.head.has_escape_timer = match reading {
-                Reading::Yes { timeout } => Some(timeout.is_some_and(|timeout| timeout < LONGEST_ESCAPE_TIMER)),
-                Reading::No | Reading::Unknown => None,
+            self.head.escape_timer = match reading {
+                Reading::Yes { timeout: Some(timeout) } if timeout < LONGEST_ESCAPE_TIMER => EscapeTimer::Running,
+                Reading::Yes { .. } | Reading::No => EscapeTimer::NotRunning,
+                Reading::Unknown => EscapeTimer::Hidden,
             };
             if let Some(last) = &mut self.head.last {
                 let is_old = started.saturating_duration_since(last.written) > LONG_AGO;
@@ -83,8 +84,7 @@ impl Timing {
         let (pace, last) = (self.context.settings.pace?, self.head.last?);
         let output = &self.context.parts.output;
         let by_clock = self.is_raw() && !output.input_modes().kitty_keyboard();
-        let timing = last.found_no_timer && self.head.has_escape_timer == Some(true);
-        let due = pace.next_write(last, stroke.is_enter(), by_clock, timing, &output.rhythm());
+        let due = pace.next_write(last, stroke.is_enter(), by_clock, self.head.escape_timer, &output.rhythm());
         let now = Instant::now();
         (due > now).then(|| if last.trailing == Trailing::Escape { due.min(now + ESCAPE_POLL) } else { due })
     }

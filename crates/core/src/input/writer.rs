@@ -17,7 +17,7 @@ use super::timing::Timing;
 use crate::error::{Error, Kind, Result};
 use crate::journal::{EventKind, Sent};
 use crate::output::EXIT_LAG;
-use crate::pacing::{Goal, LastWrite, Outcome, ProgramState, Trailing};
+use crate::pacing::{EscapeTimer, Goal, LastWrite, Outcome, ProgramState, Trailing};
 use crate::recording::Place;
 use crate::screen::search::Query;
 
@@ -302,7 +302,7 @@ impl<'a> Writer<'a> {
         } else {
             Trailing::of(bytes)
         };
-        let found_no_timer = trailing == Trailing::Escape && head.has_escape_timer == Some(false);
+        let found_no_timer = trailing == Trailing::Escape && head.escape_timer == EscapeTimer::NotRunning;
         head.last = Some(LastWrite { trailing, written: Instant::now(), read: None, found_no_timer });
         Ok(())
     }

@@ -51,6 +51,15 @@ pub(crate) struct LastWrite {
     pub found_no_timer: bool,
 }
 
+/// Whether the program is waiting out a timer to tell Escape from the start of a sequence.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum EscapeTimer {
+    Running,
+    #[default]
+    NotRunning,
+    Hidden,
+}
+
 impl Trailing {
     /// Whether the next write may have to keep its distance.
     pub fn has_gap(self) -> bool {
@@ -73,23 +82,27 @@ impl Pace {
         self.settle.map_or(DEFAULT_SETTLE, millis)
     }
 
-    /// The earliest moment for the next write. `by_clock` is false where keys are never ambiguous, and `timing`
-    /// says that the program is still waiting out a timer which Escape started.
+    /// The earliest moment for the next write. `by_clock` is false where keys are never ambiguous.
     pub(crate) fn next_write(
         &self,
         last: LastWrite,
         enter: bool,
         by_clock: bool,
-        timing: bool,
+        timer: EscapeTimer,
         rhythm: &Rhythm,
     ) -> Instant {
         let read = last.read.unwrap_or(last.written);
         let gap = match last.trailing {
             // Vim changes the screen at once, and goes on waiting for the rest of a sequence.
-            Trailing::Escape if by_clock && timing && self.escape_delay.is_none() => read + LONGEST_ESCAPE_TIMER,
+            Trailing::Escape
+                if by_clock && timer == EscapeTimer::Running && last.found_no_timer && self.escape_delay.is_none() =>
+            {
+                read + LONGEST_ESCAPE_TIMER
+            }
             Trailing::Escape if by_clock => {
                 let full = read + self.escape_delay.map_or(ESCAPE_DELAY, millis);
-                let answered = rhythm.answer_is_certain(last.written).filter(|_| self.escape_delay.is_none());
+                let may_end_early = self.escape_delay.is_none() && timer != EscapeTimer::Hidden;
+                let answered = rhythm.answer_is_certain(last.written).filter(|_| may_end_early);
                 answered.map_or(full, |certain| certain.max(read + ANSWERED_ESCAPE_DELAY).min(full))
             }
             Trailing::Printable if by_clock && enter => read + self.enter_delay.map_or(ENTER_DELAY, millis),

@@ -39,7 +39,7 @@ pub enum Stillness {
     Required,
     /// As for an assertion of absence: an endless animation is waited for once.
     Preferred,
-    /// As for the key after an Enter. Like `Preferred`, but a mere chance of an alarm delays nothing.
+    /// As for the key after an Enter. Like `Preferred`, but an alarm that may be set, or a background job, delays nothing.
     ForInput,
 }
 

@@ -15,7 +15,7 @@ mod tests;
 mod timeline;
 mod timers;
 
-pub(crate) use gaps::{LastWrite, Pace, Trailing};
+pub(crate) use gaps::{EscapeTimer, LastWrite, Pace, Trailing};
 pub(crate) use goal::{ANSWER_HORIZON, Goal, QUIET, Settle, Stillness};
 pub(crate) use pacer::{Outcome, Pacer, Request, novelty};
 pub use status::Status;

@@ -146,7 +146,13 @@ impl Policy {
         let rest = self.rest.judge(seen, now, attempt.started, attempt.patience(seen));
         match rest {
             Rest::Busy => return self.not_yet(attempt, seen, now),
-            Rest::Restless => self.gave_up = Some((GaveUp::NeverRested { waited: self.rest.waited() }, now)),
+            Rest::Restless => {
+                self.gave_up = Some((GaveUp::NeverRested { waited: self.rest.waited() }, now));
+                // Once a key has gone to the busy program, waiting longer for the next would save nothing.
+                if attempt.goal == Goal::Key {
+                    self.rest.stop_waiting();
+                }
+            }
             Rest::Asleep => {}
         }
         let waits = seen.waits.as_ref().filter(|_| rest == Rest::Asleep);
@@ -199,7 +205,7 @@ impl Policy {
                     paints = paints.filter(|_| !self.animated);
                 }
                 let horizon = settle.horizon.max(settle.quiet.unwrap_or_default().min(attempt.limit));
-                (horizon, until_settled(&self.timeline, settle.horizon, unseen), paints)
+                (horizon, until_settled(&self.timeline, settle, unseen), paints)
             }
             Goal::Rest | Goal::Key | Goal::Secret { .. } | Goal::Signal => return Verdict::Go,
         };

@@ -105,7 +105,7 @@ impl Readiness {
         let earlier = self.type_ahead.as_ref().filter(|it| it.mode == seen.mode && it.foreground == seen.foreground);
         let took_a_line = earlier.is_some_and(|earlier| earlier.offered && !seen.unread);
         if earlier.is_some() && !took_a_line {
-            return Ready::Yes;
+            return if seen.unread { Ready::GaveUp } else { Ready::Yes };
         }
         let may_be_reading = seen.reading == Reading::Unknown && !seen.unread;
         let patience = match may_be_reading {

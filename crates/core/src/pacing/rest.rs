@@ -43,6 +43,8 @@ struct Spent {
     time: Duration,
     cpu_time: Duration,
     on_flood: Duration,
+    /// No later wait has any patience left, whatever its timeout.
+    is_final: bool,
 }
 
 #[derive(Default)]
@@ -83,9 +85,13 @@ impl RestWatch {
         if seen.printing && seen.activity != Activity::Running && used.is_zero() {
             self.spent.on_flood += waited;
         }
-        let Spent { time, cpu_time, on_flood } = self.spent;
+        let Spent { time, cpu_time, on_flood, is_final } = self.spent;
         let used_up = time >= patience.time || cpu_time + on_flood >= patience.cpu_time || on_flood >= FLOOD_PATIENCE;
-        if used_up { Rest::Restless } else { Rest::Busy }
+        if used_up || is_final { Rest::Restless } else { Rest::Busy }
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.spent.is_final = true;
     }
 
     /// How long the program has been waited for without coming to rest.

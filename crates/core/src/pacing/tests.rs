@@ -214,6 +214,7 @@ fn an_answer_includes_the_timers_of_100_ms() {
 fn settling_includes_the_timers_of_400_ms() {
     let debounce = |length: u64| after_key(&[Poll(29), Paint, Poll(length - 29), Paint, Poll(32), Poll(6064)]);
     let with_alarm = Program { unseen: Unseen::Alarm, ..after_key(&[Paint]) };
+    let with_others = Program { unseen: Unseen::Others, ..after_key(&[Paint]) };
     let after_enter = settle(DEFAULT_SETTLE, Stillness::ForInput);
     assert_cases(vec![
         ("nothing on its way", SNAPSHOT, after_key(&[Paint]), 0, 400),
@@ -233,6 +234,8 @@ fn settling_includes_the_timers_of_400_ms() {
         ("a slow start", SNAPSHOT, starting(&[Sleep(300), Paint, Poll(300), Paint]), 600, 700),
         ("a chance of an alarm", SNAPSHOT, with_alarm.clone(), 60, 400),
         ("which delays no key", after_enter, with_alarm, 0, 400),
+        ("a background job", SNAPSHOT, with_others.clone(), 400, 400),
+        ("which delays no key either", after_enter, with_others, 0, 400),
     ]);
 }
 

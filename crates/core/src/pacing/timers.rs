@@ -25,23 +25,18 @@ pub fn until_answered(timeline: &Timeline, horizon: Duration, unseen: Unseen) ->
 }
 
 /// For the timers that are due within the horizon.
-pub fn until_settled(timeline: &Timeline, horizon: Duration, unseen: Unseen) -> Option<Duration> {
-    let visible = next_timer(timeline, timeline.start(), horizon, |_| true);
-    if unseen != Unseen::Anything {
+pub fn until_settled(timeline: &Timeline, settle: Settle, unseen: Unseen) -> Option<Duration> {
+    let visible = next_timer(timeline, timeline.start(), settle.horizon, |_| true);
+    if heeded(unseen, settle) < Unseen::Others {
         return visible;
     }
-    earlier_of(visible, if_ahead(timeline, timeline.start() + horizon + TOLERANCE))
+    earlier_of(visible, if_ahead(timeline, timeline.start() + settle.horizon + TOLERANCE))
 }
 
 /// For whatever may follow the last paint.
 pub fn until_still(timeline: &Timeline, settle: Settle, unseen: Unseen) -> Option<Duration> {
     let window = settle.quiet.unwrap_or(QUIET);
-    let may_be_unseen = match unseen {
-        Unseen::Nothing => false,
-        Unseen::Alarm => settle.stillness != Stillness::ForInput,
-        Unseen::Anything => true,
-    };
-    if may_be_unseen || settle.quiet.is_some() {
+    if heeded(unseen, settle) != Unseen::Nothing || settle.quiet.is_some() {
         return if_ahead(timeline, timeline.start().max(timeline.last_paint().unwrap_or_default()) + window);
     }
     let paint = timeline.last_paint()?;
@@ -62,6 +57,11 @@ fn next_timer(
     let may_paint =
         |timer: &Pending| !timeline.is_tick(timer) && fired.is_some_and(|at| timer.is_within(at, PENDING_PAINT));
     timeline.pending().iter().filter(|timer| in_horizon(timer) || may_paint(timer)).map(|timer| timer.latest).min()
+}
+
+/// Only what can answer a key may delay the next one.
+fn heeded(unseen: Unseen, settle: Settle) -> Unseen {
+    if settle.stillness == Stillness::ForInput && unseen != Unseen::Anything { Unseen::Nothing } else { unseen }
 }
 
 fn if_ahead(timeline: &Timeline, moment: Duration) -> Option<Duration> {

@@ -6,6 +6,7 @@ mod lineage;
 mod peers;
 mod procfs;
 mod reader;
+mod session;
 mod sockets;
 mod waits;
 

@@ -69,7 +69,7 @@ pub fn recent_pids(first: Pid) -> Option<impl Iterator<Item = Pid>> {
 }
 
 /// Only a process has a CPU clock under its id; a thread has none.
-fn is_process(pid: &Pid) -> bool {
+pub(super) fn is_process(pid: &Pid) -> bool {
     clock_getcpuclockid(*pid).is_ok()
 }
 

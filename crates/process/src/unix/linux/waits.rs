@@ -12,6 +12,7 @@ use super::call::{Sleep, epoll_readers, sleep_of};
 use super::peers::Peers;
 use super::procfs::{read_short, threads};
 use super::reader::{is_input, open_file};
+use super::session::SessionWatch;
 use crate::unix::observer::InputFile;
 use crate::unix::process::Process;
 use crate::{Due, Timer, Unseen, Waits};
@@ -28,6 +29,7 @@ pub struct WaitFinder {
     /// How long each thread had waited for a processor at the last look.
     delays: HashMap<Pid, Duration>,
     peers: Peers,
+    session: SessionWatch,
 }
 
 /// What may wake one thread.
@@ -61,6 +63,9 @@ impl WaitFinder {
     pub fn find(&mut self, members: &[Process], input: &InputFile) -> Waits {
         let earlier_delays = std::mem::take(&mut self.delays);
         let mut waits = Waits::default();
+        if self.session.has_others(members) {
+            waits.unseen = Unseen::Others;
+        }
         for process in members.iter().filter(|process| !process.stopped) {
             if expects_alarm(process) {
                 waits.unseen = waits.unseen.max(Unseen::Alarm);
@@ -132,6 +137,7 @@ impl WaitFinder {
             }
             match fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).unwrap_or_default().to_str() {
                 Some("anon_inode:[timerfd]") => wakers = wakers.and(Wakers::timer(timerfd_due(pid, descriptor))),
+                Some("anon_inode:inotify") => wakers.unseen = wakers.unseen.max(Unseen::Alarm),
                 Some("anon_inode:[eventpoll]") => {
                     descriptors.extend(epoll_readers(pid, descriptor).unwrap_or_default())
                 }
