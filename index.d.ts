@@ -52,7 +52,7 @@ export interface Pace {
   keyDelay?: number;
   /** Before an Enter that follows printable input. 50. */
   enterDelay?: number;
-  /** After a lone Escape. 600, or 60 once the screen has answered. */
+  /** After a lone Escape. 600, or 60 once the screen has answered, or 1100 while a timer that it started may be running. */
   escapeDelay?: number;
 }
 

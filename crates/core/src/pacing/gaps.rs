@@ -92,17 +92,13 @@ impl Pace {
         rhythm: &Rhythm,
     ) -> Instant {
         let read = last.read.unwrap_or(last.written);
+        let may_be_timing = timer == EscapeTimer::Hidden || (timer == EscapeTimer::Running && last.found_no_timer);
         let gap = match last.trailing {
             // Vim changes the screen at once, and goes on waiting for the rest of a sequence.
-            Trailing::Escape
-                if by_clock && timer == EscapeTimer::Running && last.found_no_timer && self.escape_delay.is_none() =>
-            {
-                read + LONGEST_ESCAPE_TIMER
-            }
+            Trailing::Escape if by_clock && may_be_timing && self.escape_delay.is_none() => read + LONGEST_ESCAPE_TIMER,
             Trailing::Escape if by_clock => {
                 let full = read + self.escape_delay.map_or(ESCAPE_DELAY, millis);
-                let may_end_early = self.escape_delay.is_none() && timer != EscapeTimer::Hidden;
-                let answered = rhythm.answer_is_certain(last.written).filter(|_| may_end_early);
+                let answered = rhythm.answer_is_certain(last.written).filter(|_| self.escape_delay.is_none());
                 answered.map_or(full, |certain| certain.max(read + ANSWERED_ESCAPE_DELAY).min(full))
             }
             Trailing::Printable if by_clock && enter => read + self.enter_delay.map_or(ENTER_DELAY, millis),

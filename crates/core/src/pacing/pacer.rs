@@ -187,7 +187,7 @@ impl Pacer {
         let scan = observer.scan(job, stdin);
         // The program may be asleep halfway through a frame, or have just changed a mode.
         self.reader.drain();
-        let printing = flooding || self.output.received() != received;
+        let mut printing = flooding || self.output.received() != received;
 
         // All this comes before the second scan, which then vouches for it.
         let mode = self.mode();
@@ -195,6 +195,11 @@ impl Pacer {
         // On pipes, no mode can change under the input, so it does not matter who reads.
         let reading = if may_rest && mode.is_some() { observer.reading(job, stdin, &scan) } else { Reading::Unknown };
         let waits = (may_rest && with_waits).then(|| observer.waits(job, stdin, &scan));
+        if waits.is_some() {
+            // A process that the scan does not follow may have written its last and exited meanwhile.
+            self.reader.drain();
+            printing |= self.output.received() != received;
+        }
         let rhythm = self.output.rhythm();
         // Another call may have written, or resized the terminal, in the meantime.
         let woke = may_rest && (rhythm.last_input() != last_input || !scan.still_holds());
