@@ -77,8 +77,8 @@ export interface Session {
   nextEnding(ticket: Ticket<void>, until: number): void;
   begin(title: string): number;
   end(action: number, error?: string | null, area?: Json<Rect> | null): void;
-  redact(text: string): string;
-  report(sought?: Json<Query> | null, unmatched?: string | null): Json<Report>;
+  redact(text: string): SafeText;
+  report(sought?: Json<Query> | null, unmatched?: Unmatched | null): Json<Report>;
   transcript(): Json<Array<Entry>>;
   /** Takes in a stream's output, and says whether there is room for more. */
   feed(bytes: Uint8Array): boolean;
@@ -92,10 +92,11 @@ export interface Session {
   buffer(): string;
   caughtUp(): boolean;
   releaseStart(): void;
-  redactPieces(pieces: Array<string>): Json<Array<string>>;
+  redactPieces(pieces: Array<string>): Json<Array<SafeText>>;
   clearBuffer(): void;
   expectation(options: Json<ExpectOptions>): Expectation;
-  tap(redacted: boolean): Tap;
+  tap(): Tap;
+  log(): Tap;
   handOver(): [string, Tap];
   takeBack(): string;
   view(): View;
@@ -140,8 +141,13 @@ export interface Expectation {
   take(): [Json<Match>, string] | null;
   /** The text after the last match, if that was too long to come with it. */
   after(): Excerpt | null;
-  unmatched(): string | null;
+  unmatched(): Unmatched | null;
   release(): void;
+}
+
+/** What a wait searched in vain, on its way to a report. */
+export interface Unmatched {
+  readonly [content]: 'Unmatched';
 }
 
 export interface Excerpt {
@@ -229,7 +235,7 @@ export type Entry = {
    */
   time: number;
   type: EntryKind;
-  text: string;
+  text: SafeText;
 };
 
 export type EntryKind = 'sent' | 'received' | 'matched' | 'dropped';
@@ -346,7 +352,7 @@ export type Point = { x: number; y: number };
 
 export type Pointer = { x: number; y: number; button?: string; modifiers: Array<string> };
 
-export type ProcessInfo = { pid: number; command: string };
+export type ProcessInfo = { pid: number; command: SafeText };
 
 export type ProgramOptions = {
   command: string;
@@ -383,17 +389,17 @@ export type Report = {
   /**
    * For below the first line of a message.
    */
-  details: string;
-  screen: string | null;
+  details: SafeText;
+  screen: SafeText | null;
   /**
    * The end of the output, or of what `expect` searched.
    */
-  before: string;
+  before: SafeText;
   exit: ExitStatus | null;
   /**
    * Why the reader stopped early.
    */
-  fault: string | null;
+  fault: SafeText | null;
 };
 
 export type RunOptions = {
@@ -410,6 +416,8 @@ export type RunOptions = {
 };
 
 export type Runner = 'node' | 'vitest' | 'jest' | 'bun';
+
+export type SafeText = string & { readonly isRedacted: true };
 
 export type Scenario = {
   commands: Array<MockCommand>;
@@ -489,7 +497,7 @@ export type Summary = {
   /**
    * The end of the stream, redacted.
    */
-  preview: string;
+  preview: SafeText;
 };
 
 export type TestOptions = {

@@ -3,6 +3,7 @@ import type * as api from '../index';
 import { argumentError } from './checks';
 import {
   AbortError,
+  addReport,
   claim,
   ClosedError,
   ExitError,
@@ -10,6 +11,7 @@ import {
   guarded,
   ours,
   relocate,
+  reword,
   TimeoutError,
 } from './errors';
 import type * as native from './boundary';
@@ -36,7 +38,7 @@ export interface Action {
   /** The query that the screen did not satisfy, for the report. */
   sought?: native.Json<native.Query>;
   /** The stream that did not match, for the report. */
-  unmatched?: string;
+  unmatched?: native.Unmatched;
 }
 
 export interface Goal<T> {
@@ -235,16 +237,13 @@ export class Engine {
 
   async #explain(error: Error, action: Action): Promise<Error> {
     const name = action.title.replace(/ .*/s, '');
-    error.message = this.native.redact(`${name}: ${error.message}`);
+    reword(error, this.native.redact(`${name}: ${error.message}`));
     this.native.end(action.id, error.message);
     const cancelledInput = isCancellation(error) && error.written !== undefined;
     // An exit may cancel thousands of queued keys, and one report serves for all.
     const repetitive = cancelledInput && this.pending.size > MAX_REPORTS;
     if (error instanceof GlassttyError && !(error instanceof AbortError) && !repetitive) {
-      const { details, screen, before, exit, fault } = this.report(action);
-      if (fault !== null) error.cause = fault;
-      Object.assign(error, { screen: screen ?? undefined, before, exit: exit ?? undefined });
-      error.message += `\n\n${details}`;
+      addReport(error, this.report(action));
       this.reportedLast = true;
       const trace = cancelledInput ? undefined : await this.traceFailure?.(action.site);
       if (trace) error.message += `\nTrace: ${(error.trace = trace)}`;

@@ -1,5 +1,5 @@
 import type * as api from '../index';
-import type { Json, NativeError } from './boundary';
+import type { Json, NativeError, Report, SafeText } from './boundary';
 import { fromJson } from './json';
 
 export class GlassttyError extends Error implements api.GlassttyError {
@@ -67,6 +67,18 @@ export function ours<E extends Error>(error: E): E {
 /** True once for each of our errors, so that only the innermost call adds its report. */
 export function claim(error: unknown): error is Error {
   return unfinished.delete(error as Error);
+}
+
+/** Gives an error the message that the user sees. */
+export function reword(error: Error, message: SafeText): void {
+  error.message = message;
+}
+
+/** Adds what the session looked like when a call failed. */
+export function addReport(error: GlassttyError, { details, screen, before, exit, fault }: Report): void {
+  if (fault !== null) error.cause = fault;
+  Object.assign(error, { screen: screen ?? undefined, before, exit: exit ?? undefined });
+  error.message += `\n\n${details}`;
 }
 
 export function fromNative({ kind, message, code, written }: NativeError): Error {

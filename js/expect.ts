@@ -111,7 +111,7 @@ class Search {
   }
 
   /** Returns what was searched in vain, if that is wanted. */
-  release(failed: boolean): string | undefined {
+  release(failed: boolean): native.Unmatched | undefined {
     const unmatched = failed ? this.#native.unmatched() : undefined;
     this.#native.release();
     return unmatched ?? undefined;

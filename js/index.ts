@@ -11,8 +11,9 @@ export {
   TimeoutError,
 } from './errors';
 export { EOF, SHELL_PROMPT, TIMEOUT } from './expect';
+export { configure } from './options';
 export { openProcess } from './process';
-export { configure, defaultEnv, openPty } from './pty';
+export { defaultEnv, openPty } from './pty';
 export { closeAll } from './registry';
 export { retry } from './retry';
 export * from './shell';

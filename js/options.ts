@@ -55,6 +55,21 @@ export const SCREEN_DEFAULTS = { cols: 80, rows: 24, scrollback: 10_000 };
 
 export type SessionSettings = api.SessionOptions & typeof SESSION_DEFAULTS;
 
+let defaults: check.Checked<typeof PTY> = {};
+
+export function configure(given: api.PtyOptions): void {
+  defaults = check.object(PTY)(check.record(given, 'defaults'), 'options');
+}
+
+export function configured(): check.Checked<typeof PTY> {
+  return defaults;
+}
+
+/** The configured secrets hold for whatever is opened, and its own add to them. */
+export function withConfiguredSecrets<Settings extends Pick<api.SessionOptions, 'secrets'>>(own: Settings): Settings {
+  return defaults.secrets ? { ...own, secrets: [...defaults.secrets, ...(own.secrets ?? [])] } : own;
+}
+
 export function nativeSession({
   maxBuffer,
   pace = {},

@@ -3,7 +3,7 @@ import * as check from './checks';
 import { ENGINE } from './engine';
 import { located } from './errors';
 import type * as native from './boundary';
-import { LAUNCH, SESSION, SESSION_DEFAULTS, type SessionSettings } from './options';
+import { LAUNCH, SESSION, SESSION_DEFAULTS, withConfiguredSecrets, type SessionSettings } from './options';
 import { launch, Program } from './program';
 import { Session } from './session';
 
@@ -20,7 +20,10 @@ export function openProcess(
   options?: api.ProcessOptions & api.WaitOptions,
 ): Promise<api.ProcessHandle> {
   return located(() => {
-    const { signal, ...settings } = { ...SESSION_DEFAULTS, ...processOptions(options, 'options') };
+    const { signal, ...settings } = {
+      ...SESSION_DEFAULTS,
+      ...withConfiguredSecrets(processOptions(options, 'options')),
+    };
     const transport = { pipes: { separateStderr: settings.stderr === 'separate' } };
     return launch(
       command,

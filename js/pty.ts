@@ -47,12 +47,6 @@ const framesOptions = check.object({ ...check.WAIT, since: (value) => value, las
 
 type Settings = api.PtyOptions & options.SessionSettings;
 
-let defaults: check.Checked<typeof options.PTY> = {};
-
-export function configure(given: api.PtyOptions): void {
-  defaults = check.object(options.PTY)(check.record(given, 'defaults'), 'options');
-}
-
 export function defaultEnv(): Record<string, string> {
   return fromJson(guarded(() => addon().defaultEnv(toJson(options.hostEnv()))));
 }
@@ -63,10 +57,10 @@ export function openPty(
   given?: api.PtyOptions & api.WaitOptions,
 ): Promise<api.PtyHandle> {
   return located(() => {
-    const { signal, ...own } = ptyOptions(given, 'options');
+    const { signal, ...own } = options.withConfiguredSecrets(ptyOptions(given, 'options'));
+    const defaults = options.configured();
     const settings = { ...options.SESSION_DEFAULTS, ...options.SCREEN_DEFAULTS, ...defaults, ...own };
     if (defaults.extraEnv) settings.extraEnv = { ...defaults.extraEnv, ...own.extraEnv };
-    if (defaults.secrets) settings.secrets = [...defaults.secrets, ...(own.secrets ?? [])];
     const { cols, rows, scrollback, anchor, terminal, echo = true } = settings;
     const screen = { cols, rows, scrollback, anchorBottom: anchor === 'bottom', ...defaults.terminal, ...terminal };
     return launch(

@@ -6,7 +6,7 @@ import * as check from './checks';
 import { guarded } from './errors';
 import { toJson } from './json';
 import { addon } from './native';
-import { nativeSession, SESSION, SESSION_DEFAULTS, type SessionSettings } from './options';
+import { nativeSession, SESSION, SESSION_DEFAULTS, withConfiguredSecrets, type SessionSettings } from './options';
 import { Session } from './session';
 import { host, task } from './tasks';
 
@@ -17,7 +17,7 @@ interface Transport {
 }
 
 export function openStream(stream: api.NodeDuplex | api.WebDuplex, options?: api.SessionOptions): api.Session {
-  const settings = { ...SESSION_DEFAULTS, ...check.object(SESSION)(options, 'options') };
+  const settings = { ...SESSION_DEFAULTS, ...withConfiguredSecrets(check.object(SESSION)(options, 'options')) };
   const session = guarded(() => addon().openStream(host(), 'a stream', toJson(nativeSession(settings))));
   return new StreamSession(session, settings, toTransport(stream));
 }

@@ -31,7 +31,7 @@ export class Taps {
       if (!warned) this.#warn('an onOutput tap threw', error);
       warned = true;
     };
-    return this.#add(this.#session.tap(false), {
+    return this.#add(this.#session.tap(), {
       write(bytes) {
         try {
           const result = callback(bytes);
@@ -47,13 +47,13 @@ export class Taps {
   /** Written synchronously, so that the file is whole when a wait resolves and when the host dies. */
   logToFile(path: string): () => void {
     const file = openSync(path, 'a');
-    return this.#add(this.#session.tap(true), {
+    return this.#add(this.#session.log(), {
       write: (bytes) => void writeFileSync(file, bytes),
       end: () => closeSync(file),
     });
   }
 
-  logToStream(stream: api.NodeWritable, source = this.#session.tap(true)): () => void {
+  logToStream(stream: api.NodeWritable, source = this.#session.log()): () => void {
     let resume = () => {};
     let drained: Promise<void> | undefined;
     const onDrain = () => {

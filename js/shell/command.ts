@@ -23,6 +23,10 @@ export function mapText(command: api.Command, change: (text: string) => string):
   return 'script' in command ? { script: change(command.script) } : command.map(change);
 }
 
+export function hasSecret(command: api.Command, redact: Redact): boolean {
+  return ('script' in command ? [command.script] : command).some((text) => redact(text) !== text);
+}
+
 export function shown(command: api.Command, redact: Redact): api.Command {
   const shorten = (text: string) => (text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text);
   return mapText(command, (text) => shorten(redact(text)));

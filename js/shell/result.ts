@@ -5,7 +5,7 @@ import { AbortError, fromNative, GlassttyError, ours, ShellError } from '../erro
 import { fromJson } from '../json';
 import { task } from '../tasks';
 import { INSPECT } from '../symbols';
-import { mapText, shown, type Redact } from './command';
+import { hasSecret, mapText, shown, type Redact } from './command';
 import type * as native from '../boundary';
 
 export class CommandError extends GlassttyError implements api.CommandError {
@@ -90,6 +90,8 @@ class CommandResult extends Printable implements api.CommandResult {
   ) {
     super();
     this.#redact = redact;
+    // A runner's diff prints every enumerable property, and asks neither `toJSON` nor `util.inspect`.
+    if (hasSecret(command, redact)) Object.defineProperty(this, 'command', { enumerable: false });
   }
 
   toJSON(): object {

@@ -4,7 +4,7 @@ import * as check from '../checks';
 import { step } from '../dialog';
 import '../symbols';
 import { guarded, located, ours, ShellError } from '../errors';
-import { LAUNCH, nativeEnv, nativeSession, SESSION, SESSION_DEFAULTS } from '../options';
+import { LAUNCH, nativeEnv, nativeSession, SESSION, SESSION_DEFAULTS, withConfiguredSecrets } from '../options';
 import { needle } from '../query';
 import { register, unregister, whileOpening, type Open } from '../registry';
 import { host, task, withTimeout } from '../tasks';
@@ -47,7 +47,7 @@ type RunSettings = ReturnType<typeof runOptions>;
 export function openShell(options?: api.ShellOptions & api.WaitOptions): Promise<api.Shell> {
   return whileOpening(
     located(async () => {
-      const { timeout = OPEN_TIMEOUT, signal, ...settings } = shellOptions(options, 'options');
+      const { timeout = OPEN_TIMEOUT, signal, ...settings } = withConfiguredSecrets(shellOptions(options, 'options'));
       const json = toJson<native.ShellOptions>({
         backend: settings.backend ?? 'bash',
         cwd: settings.cwd,

@@ -21,7 +21,7 @@ pub fn hand_over(session: &Session) -> (String, Tap) {
             Err(_) => session.buffer().text(),
         };
         output.note_observed();
-        (catch_up, session.tap(false))
+        (catch_up, session.tap())
     })
 }
 

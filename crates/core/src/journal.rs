@@ -1,6 +1,6 @@
 //! What the user did, in order: the source of transcripts, traces and the inputs in an error.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::recording::Place;
 use crate::screen::search::Rect;
-use crate::secrets::{REDACTED, Secrets};
+use crate::secrets::{PasswordLine, RealInput, SafeInput, Secrets};
 
 /// The oldest events are dropped beyond this many bytes.
 const MAX_WEIGHT: usize = 8 * 1024 * 1024;
@@ -64,14 +64,8 @@ pub enum Meaning {
 /// A write as it may be shown.
 pub struct Shown {
     pub at: Duration,
-    pub offset: u64,
     pub action: u32,
-    /// The text, or the name of the key. A secret's first write has a placeholder, and its others are empty.
-    pub label: String,
-    pub named: bool,
-    /// The bytes as text; for a secret, the same as `label`.
-    pub data: String,
-    pub secret: bool,
+    pub input: SafeInput,
 }
 
 #[derive(Default)]
@@ -97,6 +91,8 @@ pub struct Events {
     events: VecDeque<Event>,
     weight: usize,
     dropped: u64,
+    /// The calls of `sendSecret`.
+    secret_actions: BTreeSet<u32>,
 }
 
 impl Sent {
@@ -140,6 +136,10 @@ impl Journal {
         action
     }
 
+    pub fn note_secret(&self, action: u32) {
+        self.0.lock().events.secret_actions.insert(action);
+    }
+
     pub fn note_click(&self, action: u32, area: Rect) {
         self.0.lock().last_click = Some(Click { action, area });
     }
@@ -174,6 +174,9 @@ impl Events {
         {
             self.weight -= oldest.weight();
             self.dropped += 1;
+            if let EventKind::Ended { action, .. } = oldest.kind {
+                self.secret_actions.remove(&action);
+            }
         }
     }
 
@@ -196,62 +199,33 @@ impl Events {
     pub fn passwords(&self) -> Vec<String> {
         let entered: String =
             self.writes().map(|(_, sent)| if sent.password { sent.text() } else { "\n".into() }).collect();
-        let corrected = |line: &str| {
-            line.chars().fold(String::new(), |mut text, key| {
-                match key {
-                    '\x7f' => text.truncate(text.floor_char_boundary(text.len().saturating_sub(1))),
-                    '\x15' => text.clear(),
-                    '\x17' => text.truncate(text.trim_end().trim_end_matches(char::is_alphanumeric).len()),
-                    _ => text.push(key),
-                }
-                text
-            })
-        };
-        entered.split(['\r', '\n']).map(corrected).filter(|line| !line.is_empty()).collect()
+        PasswordLine::default().enter(&(entered + "\n"))
     }
 
-    /// Every write. Secrets are sought in all of them together, since one may have been typed key by key.
+    /// Every write.
     pub fn inputs(&self, secrets: &Secrets) -> Vec<Shown> {
-        // Enter ends a line for a secret's pattern, and has the same length.
-        let entered: Vec<_> = self.writes().map(|(_, sent)| sent.text().replace('\r', "\n")).collect();
-        let mut redacted = entered.iter().zip(secrets.redact_pieces(&entered, false));
-        let mut in_password = false;
-        let show = |(event, sent): (&Event, &Sent)| {
-            let text = sent.text();
-            let hidden = redacted.next().filter(|(plain, safe)| *plain != safe).map(|(_, safe)| safe);
-            let mut secret = hidden.is_some();
-            let with_returns = |safe: String| if text.contains('\n') { safe } else { safe.replace('\n', "\r") };
-            let mut label = hidden.map_or_else(|| text.to_string(), with_returns);
-
-            let line = text.trim_end_matches(['\r', '\n']);
-            if sent.password && !line.is_empty() {
-                (label, secret) = ([if in_password { "" } else { REDACTED }, &text[line.len()..]].concat(), true);
-            }
-            in_password = sent.password && line.len() == text.len();
-
-            let data = if secret { label.clone() } else { String::from_utf8_lossy(&sent.bytes).into_owned() };
-            let (label, named) = match &sent.meaning {
-                Meaning::Named(name) if !secret => (name.clone(), true),
-                _ => (label, false),
-            };
-            Shown { at: event.at, offset: event.offset, action: sent.action, label, named, data, secret }
-        };
-        self.writes().map(show).collect()
+        let mut real = Vec::new();
+        for (_, sent) in self.writes() {
+            let name = if let Meaning::Named(name) = &sent.meaning { Some(name.as_str()) } else { None };
+            let is_password = sent.password || self.secret_actions.contains(&sent.action);
+            real.push(RealInput { text: sent.text(), bytes: &sent.bytes, name, is_password });
+        }
+        let writes = self.writes().zip(secrets.redact_inputs(&real));
+        writes.map(|((event, sent), input)| Shown { at: event.at, action: sent.action, input }).collect()
     }
 }
 
 /// Joins the keys of each call that typed text, so that it reads as the user wrote it.
-pub fn join_typing(inputs: Vec<Shown>) -> Vec<Shown> {
+pub fn join_typing(writes: Vec<Shown>) -> Vec<Shown> {
     let mut joined: Vec<Shown> = Vec::new();
-    for input in inputs {
+    for write in writes {
         match joined.last_mut() {
-            Some(last) if last.action == input.action && !last.named && !input.named => {
-                last.label += &input.label;
-                last.data += &input.data;
-                last.secret |= input.secret;
+            Some(last) if last.action == write.action && !last.input.is_named && !write.input.is_named => {
+                last.input.label.push(&write.input.label);
+                last.input.data.push(&write.input.data);
             }
-            _ if input.label.is_empty() => {}
-            _ => joined.push(input),
+            _ if write.input.label.is_empty() => {}
+            _ => joined.push(write),
         }
     }
     joined

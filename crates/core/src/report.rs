@@ -1,18 +1,16 @@
 //! What a failure tells the user. Everything here is redacted.
 
-use std::fmt::Write;
-
 use glasstty_vt::{Frame, text_width};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::journal::{Events, Shown, join_typing};
 use crate::lifecycle::ExitStatus;
-use crate::output::decoder::plain_text;
+use crate::output::shown::safe_text_from;
 use crate::pattern::{Budget, GaveUp, Needle};
 use crate::screen::search::Query;
 use crate::screen::{self, nearest, style};
-use crate::secrets::{CONTEXT, Secrets};
+use crate::secrets::{SafeFrame, SafeText, Secrets};
 use crate::session::Session;
 use crate::text::shorten;
 
@@ -26,13 +24,13 @@ const SCROLLBACK_CELLS: usize = 1_000_000;
 #[derive(Serialize, TS)]
 pub struct Report {
     /// For below the first line of a message.
-    details: String,
-    screen: Option<String>,
+    details: SafeText,
+    screen: Option<SafeText>,
     /// The end of the output, or of what `expect` searched.
-    before: String,
+    before: SafeText,
     exit: Option<ExitStatus>,
     /// Why the reader stopped early.
-    fault: Option<String>,
+    fault: Option<SafeText>,
 }
 
 /// One line of a report.
@@ -46,15 +44,17 @@ fn fact(label: &'static str, text: impl Into<String>) -> Fact {
 }
 
 impl Report {
-    /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream, redacted.
-    pub fn new(session: &Session, sought: Option<&Query>, unmatched: Option<&str>) -> Self {
-        let (secrets, exit) = (session.secrets().current(), session.life().exit);
-        let frame = session.output().frame().ok();
+    /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream.
+    pub fn new(session: &Session, sought: Option<&Query>, unmatched: Option<SafeText>) -> Self {
+        let (exit, frame) = (session.life().exit, session.output().frame().ok());
+        let (events, recording) = (session.journal().events(), session.output().recording());
+        // Last, so that it has every secret that the others hold.
+        let secrets = session.secrets().current();
         let masked = frame.as_ref().map(|frame| secrets.mask(frame));
         let mut facts = vec![fact("program", program_line(session))];
         facts.extend(status_line(session).map(|status| fact("status", status)));
         facts.push(fact("output", output_line(session)));
-        facts.push(fact("input", input_line(&session.journal().events(), &secrets)));
+        facts.push(fact("input", input_line(&events, &secrets)));
         if let (Some(query), Some(frame), Some(masked)) = (sought, &frame, &masked) {
             // An expression that is too slow gets no hints.
             facts.extend(explain_absence(session, query, frame, masked).unwrap_or_default());
@@ -65,31 +65,33 @@ impl Report {
         facts.extend(session.input().gave_up().map(|note| fact("hint", note)));
         facts.extend(session.hints().iter().map(|hint| fact("hint", hint)));
 
-        let before = unmatched.map_or_else(|| last_output(session), String::from);
-        let mut details = String::new();
+        let mut sections = Vec::new();
         for Fact { label, text } in facts {
-            let _ = writeln!(details, "  {label:<8}{}", secrets.redact(&text));
+            let mut line = SafeText::literal(label).reshape(|label| format!("  {label:<8}"));
+            line.push(&secrets.redact(&text));
+            sections.push(line);
         }
-        if unmatched.is_some() || masked.is_none() {
-            details += &tail(if unmatched.is_some() { "unmatched output" } else { "last output" }, &before);
-        }
-        details.extend(masked.as_ref().map(boxed));
+        let screen = masked.as_ref();
+        let before = match unmatched {
+            Some(unmatched) => {
+                sections.push(unmatched.reshape(|text| tail("unmatched output", text)));
+                unmatched
+            }
+            None => {
+                let last = safe_text_from(&recording, recording.end().saturating_sub(TAIL_BYTES), &secrets);
+                sections.extend(screen.is_none().then(|| last.reshape(|text| tail("last output", text))));
+                last
+            }
+        };
+        sections.extend(screen.map(|screen| screen.to_text(boxed)));
         Self {
-            details: details.trim_end().into(),
-            screen: masked.as_ref().map(screen::to_text),
+            details: SafeText::join(sections, "\n"),
+            screen: screen.map(|screen| screen.to_text(screen::to_text)),
             before,
             exit: exit.map(ExitStatus::from),
             fault: session.output().fault().map(|fault| secrets.redact(&fault)),
         }
     }
-}
-
-fn last_output(session: &Session) -> String {
-    let recording = session.output().recording();
-    let start = recording.end().saturating_sub(TAIL_BYTES);
-    let earlier = plain_text(&recording, start.saturating_sub(CONTEXT as u64)..start);
-    let last = plain_text(&recording, start..recording.end());
-    session.secrets().for_stream().redact_between([&earlier, &last, ""])
 }
 
 fn program_line(session: &Session) -> String {
@@ -126,7 +128,7 @@ fn output_line(session: &Session) -> String {
 }
 
 /// Where the text is instead, if `query` has no match.
-fn explain_absence(session: &Session, query: &Query, frame: &Frame, masked: &Frame) -> Result<Vec<Fact>, GaveUp> {
+fn explain_absence(session: &Session, query: &Query, frame: &Frame, masked: &SafeFrame) -> Result<Vec<Fact>, GaveUp> {
     let budget = &mut Budget::small();
     let lines = frame.scrollback_len().min(SCROLLBACK_CELLS / usize::from(frame.cols()));
     let with_scrollback = query.rows_from(frame, -(lines as isize));
@@ -150,7 +152,7 @@ fn explain_absence(session: &Session, query: &Query, frame: &Frame, masked: &Fra
 }
 
 /// What on the screen comes closest to a query that has no match.
-fn nearest_text(query: &Query, frame: &Frame, masked: &Frame, budget: &mut Budget) -> Result<Option<Fact>, GaveUp> {
+fn nearest_text(query: &Query, frame: &Frame, masked: &SafeFrame, budget: &mut Budget) -> Result<Option<Fact>, GaveUp> {
     let mut first = |query: Query| query.find_on_budget(masked, 1, budget).map(|mut all| all.pop());
     if let Some(found) = first(Query { style: None, ..query.clone() })? {
         let (x, y) = found.target;
@@ -181,18 +183,22 @@ fn history_line(session: &Session, query: &Query) -> &'static str {
 }
 
 /// Text in quotes, and keys by name.
-pub fn describe_inputs(inputs: &[Shown]) -> String {
-    let describe = |input: &Shown| {
-        if input.named { input.label.clone() } else { format!("{:?}", shorten(&input.label, INPUT_LENGTH)) }
+pub fn describe_inputs(writes: &[Shown]) -> SafeText {
+    let describe = |Shown { input, .. }: &Shown| {
+        if input.is_named {
+            input.label.clone()
+        } else {
+            input.label.reshape(|text| format!("{:?}", shorten(text, INPUT_LENGTH)))
+        }
     };
-    inputs.iter().map(describe).collect::<Vec<_>>().join(", ")
+    SafeText::join(writes.iter().map(describe), ", ")
 }
 
 fn input_line(events: &Events, secrets: &Secrets) -> String {
     let inputs = join_typing(events.inputs(secrets));
     match inputs.len().saturating_sub(LAST_INPUTS) {
         _ if inputs.is_empty() => "none".into(),
-        0 => describe_inputs(&inputs),
+        0 => describe_inputs(&inputs).into(),
         earlier => format!("… {}", describe_inputs(&inputs[earlier..])),
     }
 }
@@ -208,7 +214,7 @@ fn tail(title: &str, text: &str) -> String {
     };
     let end_of = |line: &str| printable(&line[line.ceil_char_boundary(line.len().saturating_sub(400))..]);
     let rows: String = lines.into_iter().map(|line| format!("│{}\n", end_of(line))).collect();
-    format!("┌─ {title}{}\n{rows}└─\n", if text.is_empty() { ": none" } else { "" })
+    format!("┌─ {title}{}\n{rows}└─", if text.is_empty() { ": none" } else { "" })
 }
 
 fn boxed(frame: &Frame) -> String {

@@ -14,7 +14,7 @@ use crate::input::SettleOptions;
 use crate::pattern::Needle;
 use crate::screen::search::Query;
 use crate::screen::style::describe;
-use crate::secrets::{REDACTED, Secrets};
+use crate::secrets::{REDACTED, SnapshotSecrets};
 use crate::session::Session;
 
 const DEFAULT_TOKEN: &str = "<masked>";
@@ -64,7 +64,7 @@ fn each_cell(cells: &[(isize, Range<u16>)]) -> impl Iterator<Item = (isize, u16)
 impl SnapshotOptions {
     /// With `wait`, it first waits until the program has settled and the snapshot stays the same.
     pub async fn take(&self, session: &Session, wait: Option<SettleOptions>) -> Result<String> {
-        let render = |frame: &Frame| self.render(frame, &session.secrets().current());
+        let render = |frame: &Frame| self.render(frame, &session.secrets().current().for_snapshots());
         // Frames on which a mask gives up count as the same, so that the wait ends and reports it.
         let same = |a: &Frame, b: &Frame| a.same_picture(b) || render(a).ok() == render(b).ok();
         if let Some(options) = wait.filter(|_| !session.life().is_closed()) {
@@ -73,7 +73,7 @@ impl SnapshotOptions {
         render(&session.output().frame()?)
     }
 
-    fn render(&self, frame: &Frame, secrets: &Secrets) -> Result<String> {
+    fn render(&self, frame: &Frame, secrets: &SnapshotSecrets) -> Result<String> {
         let mut masked = Masked::default();
         for mask in &self.masks {
             for found in Query::from(mask.pattern.clone()).find(frame, usize::MAX)? {
@@ -131,7 +131,7 @@ impl SnapshotOptions {
         piece.text == " " && !(self.styles && shows)
     }
 
-    fn write_row(&self, pieces: &[Piece], secrets: &Secrets) -> String {
+    fn write_row(&self, pieces: &[Piece], secrets: &SnapshotSecrets) -> String {
         let end = pieces.iter().rposition(|piece| !self.is_blank(piece)).map_or(0, |last| last + 1);
         let write_run = |run: &[Piece]| {
             let text: String = run.iter().map(|piece| piece.text.as_str()).collect();

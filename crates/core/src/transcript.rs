@@ -7,9 +7,10 @@ use ts_rs::TS;
 
 use crate::journal::{EventKind, join_typing};
 use crate::output::decoder::Decoder;
+use crate::output::shown::redactor_at;
 use crate::recording::Recording;
 use crate::runtime::to_millis;
-use crate::secrets::{Redactor, Replacement, Secrets};
+use crate::secrets::{CONTEXT, HoldBack, SafeText, Secrets};
 use crate::session::Session;
 
 #[derive(Serialize, TS)]
@@ -18,7 +19,7 @@ pub struct Entry {
     time: f64,
     #[serde(rename = "type")]
     kind: EntryKind,
-    text: String,
+    text: SafeText,
 }
 
 #[derive(Serialize, TS)]
@@ -33,22 +34,38 @@ enum EntryKind {
 /// Output with the time of its arrival.
 struct Chunk {
     at: Duration,
-    text: String,
+    text: SafeText,
 }
 
-fn timed_output(recording: &Recording, secrets: &Secrets) -> Vec<Chunk> {
-    let (start, mut redactor, mut decoder) =
-        (recording.start(), Redactor::new(Replacement::Token), Decoder::new(false));
+/// The offset of the oldest output that can be redacted.
+fn readable_start(recording: &Recording, secrets: &Secrets) -> u64 {
+    match recording.start() {
+        0 => 0,
+        cut => cut + secrets.unreadable_after_cut(&recording.bytes(cut..cut + CONTEXT as u64)) as u64,
+    }
+}
+
+fn decode(decoder: &mut Decoder, bytes: &[u8]) -> String {
+    let mut text = String::new();
+    decoder.push(bytes, &mut text);
+    text
+}
+
+fn decode_last(decoder: &mut Decoder, bytes: &[u8]) -> String {
+    let mut text = decode(decoder, bytes);
+    decoder.finish(&mut text);
+    text
+}
+
+fn timed_output(recording: &Recording, start: u64, secrets: &Secrets) -> Vec<Chunk> {
+    let (mut redactor, mut decoder) = (redactor_at(recording, start), Decoder::new(false));
     let mut ticks = recording.ticks().peekable();
     let mut chunks = Vec::new();
     while let Some(tick) = ticks.next() {
         let (end, last) = ticks.peek().map_or((recording.end(), true), |next| (next.offset, false));
-        let mut text = String::new();
-        decoder
-            .push(&redactor.push(&recording.bytes(tick.offset.max(start)..end.max(start)), secrets, last), &mut text);
-        if last {
-            decoder.finish(&mut text);
-        }
+        let hold = if last { HoldBack::Nothing } else { HoldBack::Starts };
+        let safe = redactor.push(&recording.bytes(tick.offset.max(start)..end.max(start)), secrets, hold);
+        let text = safe.decode(&mut decoder, if last { decode_last } else { decode });
         chunks.extend((!text.is_empty()).then_some(Chunk { at: tick.at, text }));
     }
     chunks
@@ -56,22 +73,24 @@ fn timed_output(recording: &Recording, secrets: &Secrets) -> Vec<Chunk> {
 
 pub fn transcript(session: &Session) -> Vec<Entry> {
     let (events, recording) = (session.journal().events(), session.output().recording());
-    let (secrets, stream_secrets) = (session.secrets().current(), session.secrets().for_stream());
+    // Last, so that it has every secret that the others hold.
+    let secrets = session.secrets().current();
+    let start = readable_start(&recording, &secrets);
     let mut entries = Vec::new();
     let mut add = |at: Duration, kind, text| entries.push(Entry { time: to_millis(at), kind, text });
-    if recording.start() > 0 || events.dropped() > 0 {
-        let what = format!("{} bytes of output and {} events", recording.start(), events.dropped());
-        add(Duration::ZERO, EntryKind::Dropped, what);
+    if start > 0 || events.dropped() > 0 {
+        let what = format!("{start} bytes of output and {} events", events.dropped());
+        add(Duration::ZERO, EntryKind::Dropped, secrets.redact(&what));
     }
-    for input in join_typing(events.inputs(&secrets)) {
-        add(input.at, EntryKind::Sent, input.data);
+    for write in join_typing(events.inputs(&secrets)) {
+        add(write.at, EntryKind::Sent, write.input.data);
     }
-    for chunk in timed_output(&recording, &stream_secrets) {
+    for chunk in timed_output(&recording, start, &secrets) {
         add(chunk.at, EntryKind::Received, chunk.text);
     }
     for event in events.iter() {
         if let EventKind::Matched(pieces) = &event.kind {
-            add(event.at, EntryKind::Matched, stream_secrets.redact_between(pieces.each_ref().map(String::as_str)));
+            add(event.at, EntryKind::Matched, secrets.redact_between(pieces.each_ref().map(String::as_str)));
         }
     }
     entries.sort_by(|a, b| a.time.total_cmp(&b.time));

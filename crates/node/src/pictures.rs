@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use glasstty_core::error::{self, Error, Kind};
 use glasstty_core::runtime::in_background;
 use glasstty_core::screen::style;
-use glasstty_core::trace::{Capture, RecordedTest, TestOptions, Trace, recorded_test, secrets_for_pictures};
-use glasstty_core::vt::Frame;
+use glasstty_core::secrets::SafeFrame;
+use glasstty_core::trace::{Capture, RecordedTest, TestOptions, Trace, recorded_test};
 use glasstty_render::{Film, to_png, to_svg};
 use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
@@ -17,7 +17,7 @@ use crate::session::Session;
 use crate::view::View;
 
 /// js/pictures.ts has checked each format, which is a file's extension.
-fn draw(frame: &Frame, format: &str) -> error::Result<Buffer> {
+fn draw(frame: &SafeFrame, format: &str) -> error::Result<Buffer> {
     match format {
         "svg" => Ok(to_svg(frame).into()),
         _ => to_png(frame).map(Buffer::from).map_err(|cause| Error::new(Kind::Range, cause.to_string())),
@@ -45,7 +45,7 @@ pub fn convert_cast(host: &Host, ticket: Ticket<Buffer>, name: String, cast: &[u
 impl View {
     #[napi(catch_unwind)]
     pub fn to_svg(&self, session: Option<&Session>) -> String {
-        to_svg(&session.map_or(self.frame.clone(), |session| secrets_for_pictures(&session.core).mask(&self.frame)))
+        to_svg(&self.masked(session))
     }
 }
 
@@ -54,7 +54,7 @@ impl Session {
     #[napi(catch_unwind)]
     pub fn screenshot(&self, ticket: Ticket<Buffer>, view: &View, format: String) -> Result<()> {
         let frame = view.frame.clone();
-        self.run(ticket, |session| in_background(move || draw(&secrets_for_pictures(&session).mask(&frame), &format)))
+        self.run(ticket, |session| in_background(move || draw(&session.secrets().current().mask(&frame), &format)))
     }
 
     /// `sites` maps the numbers of calls to their places in the test.

@@ -19,6 +19,7 @@ use napi_derive::napi;
 
 use crate::convert::{Json, Result, Ticket, to_bytes};
 use crate::host::Host;
+use crate::stream::Unmatched;
 
 #[napi(custom_finalize)]
 pub struct Session {
@@ -94,7 +95,7 @@ impl Session {
 impl Session {
     #[napi(catch_unwind)]
     pub fn name(&self) -> String {
-        self.core.name()
+        self.core.name().into()
     }
 
     #[napi(catch_unwind)]
@@ -247,15 +248,15 @@ impl Session {
         Ok(())
     }
 
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_return_type = "SafeText")]
     pub fn redact(&self, text: String) -> String {
-        self.core.secrets().current().redact(&text)
+        self.core.secrets().current().redact(&text).into()
     }
 
     #[napi(catch_unwind)]
-    pub fn report(&self, sought: Option<Json<Query>>, unmatched: Option<String>) -> Result<Json<Report>> {
+    pub fn report(&self, sought: Option<Json<Query>>, unmatched: Option<&Unmatched>) -> Result<Json<Report>> {
         let sought = sought.map(Json::parse).transpose()?;
-        Ok(Json::of(&Report::new(&self.core, sought.as_ref(), unmatched.as_deref())))
+        Ok(Json::of(&Report::new(&self.core, sought.as_ref(), unmatched.map(|it| it.0.clone()))))
     }
 
     #[napi(catch_unwind)]

@@ -47,7 +47,7 @@ impl Shell {
 
     #[napi(catch_unwind)]
     pub fn redact(&self, text: String) -> String {
-        self.core.secrets().redact(&text)
+        self.core.secrets().redact(&text).into()
     }
 
     #[napi(catch_unwind)]

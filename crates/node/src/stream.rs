@@ -3,6 +3,7 @@
 use futures_util::FutureExt;
 use glasstty_core::handover;
 use glasstty_core::output::{self, ExpectOptions, Finding, Match, Taken};
+use glasstty_core::secrets::SafeText;
 use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 
@@ -38,8 +39,8 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn redact_pieces(&self, pieces: Vec<String>) -> Json<Vec<String>> {
-        Json::of(&self.core.secrets().for_stream().redact_pieces(&pieces, true))
+    pub fn redact_pieces(&self, pieces: Vec<String>) -> Json<Vec<SafeText>> {
+        Json::of(&self.core.secrets().current().redact_pieces(&pieces, true))
     }
 
     #[napi(catch_unwind)]
@@ -53,14 +54,19 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn tap(&self, redacted: bool) -> Tap {
-        Tap { core: Some(self.core.tap(redacted)), host: self.host.clone() }
+    pub fn tap(&self) -> Tap {
+        Tap { source: Source::Real(self.core.tap()), host: self.host.clone() }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn log(&self) -> Tap {
+        Tap { source: Source::Redacted(self.core.log()), host: self.host.clone() }
     }
 
     #[napi(catch_unwind)]
     pub fn hand_over(&self) -> (String, Tap) {
         let (catch_up, tap) = handover::hand_over(&self.core);
-        (catch_up, Tap { core: Some(tap), host: self.host.clone() })
+        (catch_up, Tap { source: Source::Real(tap), host: self.host.clone() })
     }
 
     #[napi(catch_unwind)]
@@ -113,8 +119,8 @@ impl Expectation {
     }
 
     #[napi(catch_unwind)]
-    pub fn unmatched(&self) -> Option<String> {
-        self.core.as_ref().map(output::Expectation::unmatched)
+    pub fn unmatched(&self) -> Option<Unmatched> {
+        self.core.as_ref().map(|core| Unmatched(core.unmatched()))
     }
 
     #[napi(catch_unwind)]
@@ -122,6 +128,10 @@ impl Expectation {
         self.core = None;
     }
 }
+
+/// What a wait searched in vain, on its way to a report.
+#[napi]
+pub struct Unmatched(pub(crate) SafeText);
 
 #[napi]
 pub struct Excerpt(output::Excerpt);
@@ -136,26 +146,40 @@ impl Excerpt {
 
 #[napi]
 pub struct Tap {
-    core: Option<output::Tap>,
+    source: Source,
     host: Host,
+}
+
+enum Source {
+    Real(output::Tap),
+    Redacted(output::Log),
+    Released,
 }
 
 #[napi]
 impl Tap {
     #[napi(catch_unwind)]
     pub fn take(&mut self, all: bool, last: bool) -> Option<Buffer> {
-        Some(self.core.as_mut()?.take(all, last)).filter(|bytes| !bytes.is_empty()).map(Buffer::from)
+        let bytes = match &mut self.source {
+            Source::Real(tap) => tap.take(all),
+            Source::Redacted(log) => log.take(all, last).into(),
+            Source::Released => return None,
+        };
+        (!bytes.is_empty()).then(|| bytes.into())
     }
 
     /// Gives whether the output has ended.
     #[napi(catch_unwind)]
     pub fn ready(&self, ticket: Ticket<bool>) -> Result<()> {
-        let ready = self.core.as_ref().map(output::Tap::ready);
-        self.host.run(ticket, async { if let Some(ready) = ready { ready.map(Ok).await } else { Ok(true) } })
+        match &self.source {
+            Source::Real(tap) => self.host.run(ticket, tap.ready().map(Ok)),
+            Source::Redacted(log) => self.host.run(ticket, log.ready().map(Ok)),
+            Source::Released => self.host.run(ticket, async { Ok(true) }),
+        }
     }
 
     #[napi(catch_unwind)]
     pub fn release(&mut self) {
-        self.core = None;
+        self.source = Source::Released;
     }
 }

@@ -10,6 +10,7 @@ use glasstty_core::screen::history::{self, Verdict};
 use glasstty_core::screen::info::{Cell, Colors, FrameInfo, Span};
 use glasstty_core::screen::search::{Found, Query};
 use glasstty_core::screen::{self, Screen, ScreenOptions};
+use glasstty_core::secrets::SafeFrame;
 use glasstty_core::snapshot::SnapshotOptions;
 use glasstty_core::vt::Frame;
 use napi::Env;
@@ -47,8 +48,8 @@ impl View {
     }
 
     /// The frame without the secrets of the session that it came from.
-    pub(crate) fn masked(&self, session: Option<&Session>) -> Frame {
-        session.map_or_else(|| self.frame.clone(), |session| session.core.secrets().for_stream().mask(&self.frame))
+    pub(crate) fn masked(&self, session: Option<&Session>) -> SafeFrame {
+        session.map(|session| session.core.secrets().current()).unwrap_or_default().mask(&self.frame)
     }
 }
 
@@ -167,7 +168,7 @@ impl View {
 
     #[napi(catch_unwind)]
     pub fn redacted_text(&self, session: Option<&Session>) -> String {
-        screen::to_text(&self.masked(session))
+        self.masked(session).to_text(screen::to_text).into()
     }
 }
 

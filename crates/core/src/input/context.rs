@@ -14,6 +14,7 @@ use crate::journal::Journal;
 use crate::lifecycle::Lifecycle;
 use crate::output::{Output, OutputReader};
 use crate::pacing::{EscapeTimer, LastWrite, Pace, Pacer};
+use crate::secrets::SecretStore;
 use crate::transport::Transport;
 
 /// The other parts of the session that input works with.
@@ -22,6 +23,7 @@ pub(crate) struct Parts {
     pub changes: Arc<Changes>,
     pub lifecycle: Arc<Lifecycle>,
     pub journal: Arc<Journal>,
+    pub secrets: Arc<SecretStore>,
     pub output: Arc<Output>,
     pub reader: Arc<OutputReader>,
 }

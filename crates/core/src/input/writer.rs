@@ -17,9 +17,11 @@ use super::timing::Timing;
 use crate::error::{Error, Kind, Result};
 use crate::journal::{EventKind, Sent};
 use crate::output::EXIT_LAG;
+use crate::output::shown::last_line;
 use crate::pacing::{EscapeTimer, Goal, LastWrite, Outcome, ProgramState, Trailing};
 use crate::recording::Place;
 use crate::screen::search::Query;
+use crate::secrets::Write;
 
 /// A write that has made no progress for this long gives way to Ctrl+C.
 const STUCK: Duration = Duration::from_millis(100);
@@ -288,10 +290,14 @@ impl<'a> Writer<'a> {
 
     /// Fails, and notes nothing, if the terminal would cut the line short.
     fn note_write(&mut self, stroke: &Stroke, bytes: &[u8], mode: Option<Mode>, place: Place) -> Result<()> {
-        let Parts { transport, output, journal, .. } = self.parts;
+        let Parts { transport, output, journal, secrets, .. } = self.parts;
         let head = &mut *self.timing.head;
         head.line = head.line.after(bytes, mode)?;
         let sent = Sent::new(self.action, bytes, stroke.meaning(), transport.asks_for_password(mode));
+        let password = sent.password.then(|| sent.text());
+        let in_line_mode = mode.is_some_and(|mode| mode.is_line_mode());
+        let write = Write { action: self.action, password: password.as_deref(), in_line_mode, offset: place.offset };
+        secrets.note_write(&write, || output.with_recording(last_line));
         journal.push(place, EventKind::Sent(Arc::new(sent)));
         output.note_input(stroke.is_enter() || bytes.iter().any(|byte| b"\r\n\x03".contains(byte)));
         if head.line.submitted {

@@ -11,10 +11,11 @@ use super::buffer::Buffer;
 use super::hold::Hold;
 use super::holds::TAP_SLACK;
 use super::scan::{Found, Haystack, Pattern, Scan};
+use super::shown::{earlier_text, text_without_echoes};
 use super::view::{DroppedText, SharedView, View};
 use crate::journal::{EventKind, Journal};
 use crate::pattern::{Budget, Captures, GaveUp};
-use crate::secrets::{CONTEXT, SecretStore};
+use crate::secrets::{CONTEXT, Earlier, SafeText, SecretStore};
 
 /// A longer `after` is copied only if it is read, or taking a large buffer line by line would be quadratic.
 const EAGER_AFTER: u64 = 4096;
@@ -273,11 +274,30 @@ impl Expectation {
         Some(Taken { found, before, after })
     }
 
-    /// The end of what it searched in vain, redacted.
-    pub fn unmatched(&self) -> String {
+    /// The end of what it searched in vain.
+    pub fn unmatched(&self) -> SafeText {
         let view = self.view.lock();
+        let secrets = self.secrets.current();
         let text = view.unconsumed();
         let cut = text.ceil_char_boundary(text.len().saturating_sub(MAX_UNMATCHED));
-        self.secrets.for_stream().redact_between([view.context_before(view.consumed + cut as u64), &text[cut..], ""])
+        let recent = view.offset.saturating_sub(MAX_UNMATCHED as u64)..view.offset;
+        if !secrets.has_echo_in(recent.clone()) {
+            return secrets.redact_end(&self.text_before(&view, view.consumed + cut as u64), &text[cut..]);
+        }
+        let recording = self.buffer.output().recording();
+        let start = view.consumed_offset(&recording).max(recent.start).max(recording.start()).min(recent.end);
+        let text = text_without_echoes(&recording, start..recent.end, view.raw, &secrets);
+        secrets.redact_end(&earlier_text(&recording, start), &text)
+    }
+
+    /// The text just before `position`. Near the start of the view, the recording may have more of it.
+    fn text_before(&self, view: &View, position: u64) -> Earlier {
+        let own = view.context_before(position);
+        let mut earlier = match view.first_offset {
+            Some(offset) if own.len() < CONTEXT => self.buffer.output().with_recording(|it| earlier_text(it, offset)),
+            _ => Earlier { text: String::new(), is_cut: true },
+        };
+        earlier.text += own;
+        earlier
     }
 }

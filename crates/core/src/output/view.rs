@@ -24,6 +24,8 @@ pub(super) struct View {
     pub offset: u64,
     /// Unconsumed text was dropped.
     pub truncated: bool,
+    /// The offset of the first byte that it decoded, until it drops text.
+    pub first_offset: Option<u64>,
     pub eof: bool,
     bookmarks: VecDeque<Bookmark>,
     /// Filled in, and replaced with a new one, when text is next dropped.
@@ -58,6 +60,7 @@ impl View {
             consumed: 0,
             offset: start,
             truncated,
+            first_offset: Some(start),
             eof: false,
             bookmarks: VecDeque::new(),
             dropped: Arc::default(),
@@ -124,6 +127,7 @@ impl View {
         let text = std::mem::replace(&mut self.text, kept);
         let _ = std::mem::take(&mut self.dropped).set(DroppedText { base: self.base, text });
         self.base += length as u64;
+        self.first_offset = None;
     }
 
     /// Up to `CONTEXT` bytes before `position`, consumed or not.

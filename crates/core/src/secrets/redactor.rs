@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
-use glasstty_vt::{Piece, Splitter, incomplete_tail, text_width};
+use glasstty_vt::{Splitter, incomplete_tail, text_width};
 
-use super::set::{REDACTED, Secrets};
-use super::visible::{Map, is_filler};
+use super::reading::Reading;
+use super::safe::SafeBytes;
+use super::set::{CONTEXT, REDACTED, Search, Secrets};
+use super::visible::{is_filler, join_overlapping};
 
+/// This much text is searched again with what follows it. It is enough for the start of a piece, or a word before one.
+const LOOK_BACK: usize = 32;
 /// No more is held back, waiting for the end of a line or of a sequence.
 const MAX_PENDING: usize = 64 * 1024;
 /// The clipboard is sent in base64, where no secret would be recognised.
@@ -20,82 +24,109 @@ pub enum Replacement {
     Cells,
 }
 
-pub struct Redactor {
-    replacement: Replacement,
-    pending: Vec<u8>,
+/// What a redactor keeps until it has seen what follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HoldBack {
+    /// Whatever may begin a secret or a piece of one. The result does not depend on where the output was split.
+    Pieces,
+    /// Only what may begin a secret, for a reader who wants the output so far. Almost any letter may begin a piece.
+    Starts,
+    /// The output has ended.
+    Nothing,
 }
 
-/// The text of some raw output, or the payloads of its sequences.
-#[derive(Default)]
-struct Layer {
-    bytes: Vec<u8>,
-    map: Map,
+pub struct Redactor {
+    replacement: Replacement,
+    /// A little output that has been passed on, and then what is held back.
+    pending: Vec<u8>,
+    /// How much of `pending` has been passed on.
+    passed: usize,
+    /// Where `pending` begins in a session's output, if that is what this redacts.
+    offset: Option<u64>,
+}
+
+/// What takes the place of some output.
+struct Edit {
+    range: Range<usize>,
+    replacement: String,
 }
 
 impl Redactor {
     pub fn new(replacement: Replacement) -> Self {
-        Self { replacement, pending: Vec::new() }
+        Self { replacement, pending: Vec::new(), passed: 0, offset: None }
     }
 
-    /// Returns what is safe to pass on. What may be the start of a secret is held back, unless this is the `last`.
-    pub fn push(&mut self, bytes: &[u8], secrets: &Secrets, last: bool) -> Vec<u8> {
+    /// For a session's output from `offset` on, where it also hides the echo of a secret that is being entered.
+    /// `earlier` is the output just before, which is searched with it but not passed on.
+    pub fn for_output(replacement: Replacement, offset: u64, earlier: Vec<u8>) -> Self {
+        let (passed, offset) = (earlier.len(), Some(offset - earlier.len() as u64));
+        Self { replacement, pending: earlier, passed, offset }
+    }
+
+    /// Returns what is safe to pass on.
+    pub fn push(&mut self, bytes: &[u8], secrets: &Secrets, hold: HoldBack) -> SafeBytes {
+        let last = hold == HoldBack::Nothing;
         let mut raw = std::mem::take(&mut self.pending);
         raw.extend_from_slice(bytes);
         if secrets.is_empty() {
-            return raw;
+            self.offset = self.offset.map(|offset| offset + raw.len() as u64);
+            raw.drain(..std::mem::take(&mut self.passed));
+            return SafeBytes(raw);
         }
         let whole = if last { raw.len() } else { raw.len() - incomplete_tail(&raw) };
-        let (mut text, mut payloads, mut splitter) = (Layer::default(), Vec::new(), Splitter::default());
-        let sequence = splitter.split(&raw[..whole], |piece, range| match piece {
-            Piece::Text => text.map.keep(&mut text.bytes, &raw, range),
-            Piece::Payload => payloads.push(range),
-            Piece::Motion(_) => {}
-        });
-        let found = secrets.locate(&text.bytes);
+        let reading = Reading::new(&raw[..whole]);
+        let mut search = reading.search(secrets);
+        if let Some(offset) = self.offset {
+            search.found.extend(reading.locate_echoes(secrets, offset));
+            search.found = join_overlapping(search.found);
+        }
+        if hold == HoldBack::Pieces {
+            let text = &reading.text[..reading.text.len() - incomplete_tail(&reading.text)];
+            search.settled = search.settled.min(secrets.unfinished_piece_from(text));
+        }
+        let cut = if last { raw.len() } else { choose_cut(&reading, &raw, whole, &search, secrets).max(self.passed) };
 
-        let mut cut = raw.len();
-        if !last {
-            let unfinished = sequence.filter(|_| splitter.in_sequence()).unwrap_or(whole);
-            cut = text.safe_end(&raw, unfinished, &found, secrets);
-            if raw.len() - cut > MAX_PENDING {
-                cut = raw.len() - MAX_PENDING / 2;
-                cut = found
-                    .iter()
-                    .map(|secret| text.map.original(secret.clone()))
-                    .find(|secret| secret.contains(&cut))
-                    .map_or(cut, |secret| secret.end);
+        let (mut safe, mut copied) = (Vec::with_capacity(cut), self.passed);
+        for edit in self.edits(&reading, &raw, search.found, secrets).iter().filter(|edit| edit.range.start < cut) {
+            safe.extend_from_slice(&raw[copied..edit.range.start.max(copied)]);
+            safe.extend_from_slice(edit.replacement.as_bytes());
+            copied = edit.range.end;
+        }
+        safe.extend_from_slice(&raw[copied.min(cut)..cut]);
+
+        let passed = cut.max(copied);
+        let kept = look_back(&reading, passed);
+        self.pending = raw.split_off(kept);
+        self.passed = passed - kept;
+        self.offset = self.offset.map(|offset| offset + kept as u64);
+        SafeBytes(safe)
+    }
+
+    /// The changes to the part of `raw` that has not been passed on, in order.
+    fn edits(&self, reading: &Reading, raw: &[u8], found: Vec<Range<usize>>, secrets: &Secrets) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for secret in found {
+            for (index, part) in reading.map.parts(secret).filter(|part| part.end > self.passed).enumerate() {
+                let range = part.start.max(self.passed)..part.end;
+                edits.push(Edit { replacement: self.replace(&raw[range.clone()], index == 0), range });
             }
         }
-
-        let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-        for secret in found {
-            let parts = text.map.parts(secret).enumerate();
-            edits.extend(parts.map(|(index, part)| (part.clone(), self.replace(&raw[part], index == 0))));
-        }
-        for payload in payloads {
+        for payload in &reading.payloads {
             let content = &raw[payload.clone()];
             let hidden = if content.starts_with(CLIPBOARD) {
                 std::iter::once(CLIPBOARD.len()..content.len()).collect()
             } else {
                 secrets.locate(content)
             };
-            edits.extend(
-                hidden
-                    .into_iter()
-                    .map(|range| (payload.start + range.start..payload.start + range.end, REDACTED.into())),
-            );
+            for range in hidden {
+                let range = payload.start + range.start..payload.start + range.end;
+                if range.end > self.passed {
+                    edits.push(Edit { range, replacement: REDACTED.into() });
+                }
+            }
         }
-        edits.sort_by_key(|(range, _)| range.start);
-
-        let (mut safe, mut copied) = (Vec::with_capacity(cut), 0);
-        for (range, replacement) in edits.into_iter().filter(|(range, _)| range.start < cut) {
-            safe.extend_from_slice(&raw[copied..range.start]);
-            safe.extend_from_slice(replacement.as_bytes());
-            copied = range.end;
-        }
-        safe.extend_from_slice(&raw[copied.min(cut)..cut]);
-        self.pending = raw.split_off(cut.max(copied));
-        safe
+        edits.sort_by_key(|edit| edit.range.start);
+        edits
     }
 
     fn replace(&self, part: &[u8], first: bool) -> String {
@@ -113,37 +144,58 @@ impl Redactor {
     }
 }
 
-impl Layer {
-    /// The last place up to `end` in `raw` at which redaction can start afresh with the same result.
-    fn safe_end(&self, raw: &[u8], end: usize, found: &[Range<usize>], secrets: &Secrets) -> usize {
-        let mut cut = secrets.unfinished_from(&self.bytes[..self.bytes.len() - incomplete_tail(&self.bytes)]);
-        let mut end = end;
-        loop {
-            let before = (cut, end);
-            while cut > 0 && self.map.original(cut - 1..cut).start >= end {
-                cut -= 1;
-            }
-            if secrets.has_patterns() {
-                cut = memchr::memrchr2(b'\n', b'\r', &self.bytes[..cut]).map_or(0, |newline| newline + 1);
-            }
-            cut =
-                found.iter().rfind(|secret| secret.start < cut && cut < secret.end).map_or(cut, |secret| secret.start);
-            if cut < self.bytes.len() {
-                end = end.min(self.map.original(cut..cut + 1).start);
-                // A control character in the middle of a sequence is text, but no place to start.
-                let mut splitter = Splitter::default();
-                let sequence = splitter.split(&raw[..end], |_, _| {});
-                end = sequence.filter(|_| splitter.in_sequence()).unwrap_or(end);
-            }
-            if before == (cut, end) {
-                return end;
-            }
+/// How much of `raw` can be passed on now. Its first `whole` bytes are whole characters.
+fn choose_cut(reading: &Reading, raw: &[u8], whole: usize, search: &Search, secrets: &Secrets) -> usize {
+    let cut = safe_end(reading, raw, reading.open_sequence.unwrap_or(whole), search, secrets);
+    if raw.len() - cut <= MAX_PENDING {
+        return cut;
+    }
+    let forced = raw.len() - MAX_PENDING / 2;
+    let mut spans = search.found.iter().map(|secret| reading.map.original(secret.clone()));
+    spans.find(|secret| secret.contains(&forced)).map_or(forced, |secret| secret.end)
+}
+
+/// The last place up to `end` in `raw` at which redaction can start afresh with the same result.
+fn safe_end(reading: &Reading, raw: &[u8], mut end: usize, search: &Search, secrets: &Secrets) -> usize {
+    let Reading { text, map, .. } = reading;
+    let mut cut = secrets.unfinished_from(&text[..text.len() - incomplete_tail(text)]).min(search.settled);
+    loop {
+        let before = (cut, end);
+        while cut > 0 && map.original(cut - 1..cut).start >= end {
+            cut -= 1;
+        }
+        if secrets.has_patterns() {
+            cut = memchr::memrchr2(b'\n', b'\r', &text[..cut]).map_or(0, |newline| newline + 1);
+        }
+        if let Some(secret) = search.found.iter().rfind(|secret| secret.start < cut && cut < secret.end) {
+            cut = secret.start;
+        }
+        if cut < text.len() {
+            end = end.min(map.original(cut..cut + 1).start);
+            // A control character in the middle of a sequence is text, but no place to start.
+            let mut splitter = Splitter::default();
+            let sequence = splitter.split(&raw[..end], |_, _| {});
+            end = sequence.filter(|_| splitter.in_sequence()).unwrap_or(end);
+        }
+        if before == (cut, end) {
+            return end;
         }
     }
 }
 
+/// Where the last few characters before `end` begin in the output, if they are on its line.
+fn look_back(reading: &Reading, end: usize) -> usize {
+    let runs: Vec<_> = reading.map.runs_from(end.saturating_sub(CONTEXT)..end).collect();
+    let latest = runs.into_iter().flatten().rev().take(LOOK_BACK);
+    let on_line = latest.take_while(|&offset| !matches!(reading.text[offset], b'\n' | b'\r'));
+    // A control character may stand inside a sequence, and a byte from 0x80 to 0xbf is inside a character.
+    let first = on_line.filter(|&offset| matches!(reading.text[offset], b' '..=b'~' | 0xc3..)).last();
+    first.map_or(end, |offset| reading.map.original(offset..offset + 1).start)
+}
+
 #[cfg(test)]
 mod tests {
+    use glasstty_vt::Piece;
     use proptest::prelude::*;
 
     use super::*;
@@ -166,10 +218,10 @@ mod tests {
             with_pattern: bool,
         ) {
             let secrets = secrets(with_pattern);
-            let whole = Redactor::new(Replacement::Token).push(&bytes, &secrets, true);
+            let whole = Redactor::new(Replacement::Token).push(&bytes, &secrets, HoldBack::Nothing).0;
             let mut redactor = Redactor::new(Replacement::Token);
-            let mut pieces: Vec<u8> = bytes.chunks(size).flat_map(|chunk| redactor.push(chunk, &secrets, false)).collect();
-            pieces.extend(redactor.push(&[], &secrets, true));
+            let mut pieces: Vec<u8> = bytes.chunks(size).flat_map(|chunk| redactor.push(chunk, &secrets, HoldBack::Pieces).0).collect();
+            pieces.extend(redactor.push(&[], &secrets, HoldBack::Nothing).0);
             prop_assert_eq!(String::from_utf8_lossy(&pieces), String::from_utf8_lossy(&whole));
 
             let mut text = Vec::new();

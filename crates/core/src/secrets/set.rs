@@ -1,142 +1,173 @@
-//! A set of secrets, and where they are in text and on frames.
+//! The one set of secrets, and where they are in text.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
-use glasstty_vt::Frame;
-
-use super::expression::locate_matches;
-use super::visible::{Squeezed, is_filler};
+use super::columns::locate_wrapped;
+use super::encodings::encodings;
+use super::password::{Prompts, is_coincidence, is_commonplace};
+use super::pieces::{PIECE, Pieces};
+use super::prose::is_undecided;
+use super::typing::Typing;
+use super::visible::join_overlapping;
+use super::whole::{Whole, spellings};
 use crate::pattern::Needle;
-use crate::screen::{Blanks, ScreenText};
 
 pub const REDACTED: &str = "[redacted]";
 /// How many bytes around a piece of text are searched with it.
 pub(crate) const CONTEXT: usize = 1024;
-/// A field that scrolls sideways never shows a long secret whole, so any part of this length is a secret too.
-pub(super) const TELLING_PART: usize = 12;
-/// Of a longer secret, only the parts of its end are sought.
-const MAX_PARTS: usize = 4096;
 
+/// A clone shares what is large.
 #[derive(Clone, Default)]
 pub struct Secrets {
-    /// Sorted, and without filler.
-    literals: Vec<Literal>,
-    patterns: Vec<Needle>,
-    automaton: OnceLock<Option<AhoCorasick>>,
+    /// What the user named, which is hidden wherever it stands.
+    declared: Arc<Whole>,
+    /// What was given as a password, or was seen to match a declared expression.
+    learned: Arc<Whole>,
+    /// Passwords that ordinary text may hold by chance.
+    commonplace: Arc<Whole>,
+    pieces: Arc<Pieces>,
+    encoded: Arc<Whole>,
+    /// Whether only whole secrets are sought.
+    is_exact: bool,
+    pub(super) prompts: Prompts,
+    pub(super) typings: Vec<Typing>,
+    pub(super) in_snapshots: Arc<Whole>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Literal {
-    squeezed: Vec<u8>,
-    has_filler: bool,
+/// What a search of some text gave.
+pub(super) struct Search {
+    /// In order, and with overlapping ones joined.
+    pub found: Vec<Range<usize>>,
+    /// Up to here, more text would not change the result.
+    pub settled: usize,
 }
 
 impl Secrets {
     pub fn new(secrets: &[Needle]) -> Self {
-        let mut all = Self::default();
+        let declared = Arc::new(Whole::new(secrets));
+        let mut all = Self { in_snapshots: declared.clone(), declared, ..Self::default() };
         for secret in secrets {
-            match secret {
-                Needle::Text(text) => all.add(text),
-                Needle::Regex(_) => all.patterns.push(secret.clone()),
+            if let Needle::Text(text) = secret {
+                all.add_other_forms(text);
             }
         }
         all
     }
 
+    pub(super) fn only_whole(whole: Arc<Whole>) -> Self {
+        Self { in_snapshots: whole.clone(), declared: whole, is_exact: true, ..Self::default() }
+    }
+
+    /// Adds what `sendSecret` sends.
     pub fn add(&mut self, secret: &str) {
-        // Messages quote text as JSON does.
-        let quoted = serde_json::Value::from(secret).to_string();
-        for spelling in [secret, &quoted[1..quoted.len() - 1]] {
-            let literal = Literal {
-                squeezed: Squeezed::new(spelling.as_bytes()).bytes,
-                has_filler: spelling.trim().contains(is_filler),
-            };
-            if let (Err(place), false) =
-                (self.literals.binary_search(&literal), literal.squeezed.is_empty() || secret.trim().is_empty())
-            {
-                self.literals.insert(place, literal);
-                self.automaton.take();
-            }
+        Arc::make_mut(&mut self.in_snapshots).add(secret);
+        self.learn(secret);
+    }
+
+    /// Adds a secret for every outlet but snapshots.
+    pub(super) fn learn(&mut self, secret: &str) {
+        if is_commonplace(secret) {
+            Arc::make_mut(&mut self.commonplace).add(secret);
+        } else if !self.declared.contains(secret) && !self.learned.contains(secret) {
+            Arc::make_mut(&mut self.learned).add(secret);
+            self.add_other_forms(secret);
         }
     }
 
-    /// Adds each part of `secret` that is long enough to give it away.
-    pub(crate) fn add_parts(&mut self, secret: &str) {
-        let characters: Vec<char> = secret.chars().filter(|character| !character.is_whitespace()).collect();
-        for part in characters.windows(TELLING_PART).rev().take(MAX_PARTS) {
-            self.add(&String::from_iter(part));
+    fn add_other_forms(&mut self, secret: &str) {
+        for spelling in spellings(secret) {
+            Arc::make_mut(&mut self.pieces).add(&spelling);
+        }
+        for form in encodings(secret) {
+            Arc::make_mut(&mut self.encoded).add(&form);
+        }
+    }
+
+    /// Remembers what the declared expressions match in `text`, since a piece of a match need not match.
+    pub(super) fn learn_matches(&mut self, text: &str) {
+        for range in self.declared.locate_matches(text.as_bytes()) {
+            self.learn(&text[range]);
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.literals.is_empty() && self.patterns.is_empty()
+        self.whole_sets().iter().all(|set| set.is_empty())
     }
 
-    pub(super) fn has_patterns(&self) -> bool {
-        !self.patterns.is_empty()
+    pub(crate) fn has_patterns(&self) -> bool {
+        self.declared.has_patterns()
     }
 
-    fn longest(&self) -> usize {
-        self.literals.iter().map(|literal| literal.squeezed.len()).max().unwrap_or(0)
+    pub(super) fn longest(&self) -> usize {
+        self.declared.longest().max(self.learned.longest())
     }
 
-    /// The cells of each secret on the screen, also of one that begins just above it.
-    pub(crate) fn cells(&self, frame: &Frame) -> Vec<Vec<(isize, Range<u16>)>> {
-        if self.is_empty() {
-            return Vec::new();
-        }
-        let above =
-            (usize::from(frame.rows()) + 2 * self.longest() / usize::from(frame.cols())).min(frame.scrollback_len());
-        let screen = ScreenText::new(frame, -(above as isize)..frame.rows() as isize, 0..frame.cols(), Blanks::None);
-        self.locate(screen.text.as_bytes()).into_iter().map(|range| screen.cells(range)).collect()
+    fn whole_sets(&self) -> [&Whole; 3] {
+        [&self.declared, &self.learned, &self.commonplace]
     }
 
     /// Where secrets are in text without escape sequences: in order, and with overlapping ones joined.
     pub fn locate(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let mut found = self.locate_literals(text);
-        for regex in &self.patterns {
-            locate_matches(regex, text, &mut found);
+        self.search(text).found
+    }
+
+    pub(super) fn search(&self, text: &[u8]) -> Search {
+        let mut found = self.declared.locate(text);
+        if self.is_exact || self.is_empty() {
+            return Search { found, settled: text.len() };
         }
-        found.sort_by_key(|range| range.start);
-        found.dedup_by(|next, kept| {
-            let overlaps = next.start < kept.end;
-            if overlaps {
-                kept.end = kept.end.max(next.end);
+        let is_in_prompt = |range: &Range<usize>| self.prompts.have_word_at(text, range.clone());
+        found.extend(self.learned.locate(text).into_iter().filter(|range| !is_in_prompt(range)));
+        found.extend(self.encoded.locate(text));
+        let whole = join_overlapping(found);
+
+        let (mut found, mut settled) = (Vec::new(), text.len());
+        let mut consider = |range: Range<usize>, is_ordinary: bool| {
+            if is_inside_one_of(&whole, &range) {
+                return;
             }
-            overlaps
-        });
-        found
-    }
-
-    /// A program that wraps a secret puts line breaks, indentation and borders inside it, so those are skipped.
-    fn locate_literals(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let build = || {
-            (!self.literals.is_empty()).then(|| {
-                AhoCorasick::new(self.literals.iter().map(|literal| &literal.squeezed))
-                    .expect("secrets are far below the automaton's limit")
-            })
+            if is_undecided(&text[range.end..]) {
+                settled = settled.min(range.start);
+            }
+            if !is_ordinary && !is_in_prompt(&range) {
+                found.push(range);
+            }
         };
-        let Some(automaton) = self.automaton.get_or_init(build) else { return Vec::new() };
-        let squeezed = Squeezed::new(text);
-        let hits = automaton.find_overlapping_iter(&squeezed.bytes);
-        let plausible =
-            hits.filter(|hit| self.literals[hit.pattern()].has_filler || !squeezed.has_word_break(text, hit.range()));
-        plausible.map(|hit| squeezed.map.original(hit.range())).collect()
+        for run in self.pieces.locate(text) {
+            consider(run.range.clone(), run.is_ordinary(text));
+        }
+        for range in self.commonplace.locate(text) {
+            consider(range.clone(), is_coincidence(text, range));
+        }
+        for set in [&self.declared, &self.learned] {
+            if let Some(unfinished) = locate_wrapped(set, text, &mut found) {
+                settled = settled.min(unfinished);
+            }
+        }
+        found.extend(whole);
+        Search { found: join_overlapping(found), settled }
     }
 
-    /// Where the end of `text` begins that more text could make part of a secret.
+    /// Where the end of `text` begins that more text could make a whole secret.
     pub(super) fn unfinished_from(&self, text: &[u8]) -> usize {
-        let tail = Squeezed::tail_start(text, self.longest());
-        let squeezed = Squeezed::new(&text[tail..]);
-        let begins_secret = |&start: &usize| {
-            let suffix = &squeezed.bytes[start..];
-            let next = self.literals.partition_point(|literal| &literal.squeezed[..] <= suffix);
-            self.literals.get(next).is_some_and(|literal| literal.squeezed.starts_with(suffix))
-        };
-        (0..squeezed.bytes.len())
-            .find(begins_secret)
-            .map_or(text.len(), |start| tail + squeezed.map.original(start..start + 1).start)
+        let encoded = Some(self.encoded.unfinished_from(text)).filter(|start| text.len() - start >= PIECE);
+        self.whole_sets().iter().map(|set| set.unfinished_from(text)).chain(encoded).min().unwrap_or(text.len())
     }
+
+    /// Where the end of `text` begins that more text might make a piece of a secret.
+    pub(super) fn unfinished_piece_from(&self, text: &[u8]) -> usize {
+        self.pieces.unfinished_from(text).min(self.encoded.unfinished_from(text))
+    }
+
+    /// Whether the output at these offsets may show a secret as it was being entered.
+    pub(crate) fn has_echo_in(&self, offsets: Range<u64>) -> bool {
+        self.typings.iter().any(|typing| typing.echo.start < offsets.end && offsets.start < typing.echo.end)
+    }
+}
+
+/// `ranges` are in order, and do not overlap.
+fn is_inside_one_of(ranges: &[Range<usize>], inner: &Range<usize>) -> bool {
+    let next = ranges.partition_point(|range| range.end < inner.end);
+    ranges.get(next).is_some_and(|range| range.start <= inner.start)
 }

@@ -1,60 +1,169 @@
 //! A session's secrets, which grow as it is used.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use glasstty_vt::Frame;
 use parking_lot::Mutex;
 
-use super::set::{Secrets, TELLING_PART};
+use super::frame::text_of;
+use super::password::PasswordLine;
+use super::set::Secrets;
+use super::typing::{ECHO, Typing};
 
-/// A shorter start is as likely to be a word.
-pub(crate) const TELLING_START: usize = 3;
-/// Only this much typing is remembered.
-const MAX_TYPED: usize = 4096;
+/// Only this much of earlier input is remembered.
+const MAX_REMEMBERED: usize = 4096;
+const MAX_TYPINGS: usize = 64;
 
 pub struct SecretStore(Mutex<State>);
 
+#[derive(Default)]
 struct State {
-    current: Arc<Secrets>,
-    for_stream: Arc<Secrets>,
-    typed: String,
+    secrets: Arc<Secrets>,
+    /// The latest `Entry::keys`.
+    keys: String,
+    /// The latest `Entry::text`, and for each of its bytes how much output had arrived before it.
+    entered: String,
+    offsets: Vec<u64>,
+    password: PasswordLine,
+}
+
+/// A call that is about to queue input.
+pub struct Entry<'a> {
+    pub action: u32,
+    /// The text that it enters, in whatever way.
+    pub text: &'a str,
+    /// What it enters a character at a time.
+    pub keys: &'a str,
+    /// Whether it is `sendSecret`.
+    pub is_secret: bool,
+    /// How much output has arrived.
+    pub offset: u64,
+}
+
+/// Input that is about to reach the program.
+pub struct Write<'a> {
+    pub action: u32,
+    /// Its text, if it goes to a password prompt.
+    pub password: Option<&'a str>,
+    /// In line mode the terminal echoes, and the program gets only whole lines.
+    pub in_line_mode: bool,
+    /// How much output has arrived.
+    pub offset: u64,
 }
 
 impl SecretStore {
     pub(crate) fn new(secrets: Secrets) -> Self {
-        let current = Arc::new(secrets);
-        Self(Mutex::new(State { for_stream: current.clone(), current, typed: String::new() }))
+        Self(Mutex::new(State { secrets: Arc::new(secrets), ..State::default() }))
     }
 
     pub fn current(&self) -> Arc<Secrets> {
-        self.0.lock().current.clone()
-    }
-
-    /// With the short starts of those that were typed key by key: a prompt that repaints puts each in the stream.
-    pub fn for_stream(&self) -> Arc<Secrets> {
-        self.0.lock().for_stream.clone()
+        self.0.lock().secrets.clone()
     }
 
     pub(crate) fn add(&self, secret: &str) {
-        let mut state = self.0.lock();
-        Arc::make_mut(&mut state.current).add(secret);
-        Arc::make_mut(&mut state.for_stream).add(secret);
+        self.0.lock().secrets_mut().add(secret);
     }
 
-    /// `shown` is the latest output. A start that is in it already, as "password" is in a prompt, tells nothing.
-    pub(crate) fn note_typing(&self, text: &str, shown: &str) {
-        let State { current, for_stream, typed } = &mut *self.0.lock();
-        let known = typed.len();
-        *typed += text;
-        for range in current.locate(typed.as_bytes()).into_iter().filter(|range| range.end > known) {
-            let (secret, for_stream) = (&typed[range], Arc::make_mut(for_stream));
-            for (end, _) in secret.char_indices().take(TELLING_PART).skip(TELLING_START) {
-                if !shown.contains(&secret[..end]) {
-                    for_stream.add(&secret[..end]);
-                }
-            }
-            for_stream.add_parts(secret);
-            Arc::make_mut(current).add_parts(secret);
-        }
-        typed.drain(..typed.floor_char_boundary(typed.len().saturating_sub(MAX_TYPED)));
+    /// Call this before a resize crops what `frame` shows.
+    pub(crate) fn note_screen(&self, frame: &Frame) {
+        self.0.lock().secrets_mut().learn_matches(&text_of(frame).text);
     }
+
+    /// Notes where a secret is about to be entered.
+    pub(crate) fn note_entry(&self, entry: &Entry) {
+        let mut state = self.0.lock();
+        if !entry.is_secret {
+            state.note_keys(entry.keys);
+        }
+        let known = state.entered.len();
+        let mut entered = std::mem::take(&mut state.entered) + entry.text;
+        state.offsets.resize(entered.len(), entry.offset);
+
+        let mut found = state.secrets.locate(entered.as_bytes());
+        found.retain(|range| range.end > known);
+        let line = entry.text.trim_end_matches('\r');
+        if entry.is_secret && !line.is_empty() {
+            found = Vec::from_iter(Some(known..known + line.len()));
+        }
+        if !found.is_empty() {
+            state.secrets_mut().learn_matches(&entered);
+        }
+        for Range { start, end } in found.into_iter().take(MAX_TYPINGS) {
+            let secret = &entered[start..end];
+            let typing = Typing {
+                secret: secret.into(),
+                action: entry.action,
+                is_key_by_key: start < known || entry.keys.contains(secret),
+                echo: state.offsets[start]..entry.offset + ECHO,
+                written_at: None,
+            };
+            state.add_typing(typing);
+        }
+        state.offsets.drain(..forget_start(&mut entered));
+        state.entered = entered;
+    }
+
+    /// Learns a password, and follows where the echo of a secret ends. `prompt` gives the last line of the output.
+    pub(crate) fn note_write(&self, write: &Write, prompt: impl FnOnce() -> String) {
+        let prompt = write.password.map(|_| prompt());
+        let mut state = self.0.lock();
+        let passwords = match write.password {
+            Some(keys) => state.password.enter(keys),
+            None => Vec::from_iter(state.password.take()),
+        };
+        for password in &passwords {
+            state.secrets_mut().learn(password);
+        }
+        if let Some(prompt) = prompt {
+            state.secrets_mut().prompts.add(&prompt);
+        }
+        if !state.secrets.typings.is_empty() {
+            state.follow_echoes(write);
+        }
+    }
+}
+
+impl State {
+    fn secrets_mut(&mut self) -> &mut Secrets {
+        Arc::make_mut(&mut self.secrets)
+    }
+
+    fn note_keys(&mut self, keys: &str) {
+        let known = self.keys.len();
+        self.keys += keys;
+        Arc::make_mut(&mut self.secrets).note_keys_for_snapshots(&self.keys, known);
+        forget_start(&mut self.keys);
+    }
+
+    fn add_typing(&mut self, typing: Typing) {
+        let secrets = self.secrets_mut();
+        // A secret that comes in several calls is found anew with each.
+        secrets.typings.retain(|it| it.echo.start != typing.echo.start || !typing.secret.starts_with(&*it.secret));
+        if secrets.typings.len() == MAX_TYPINGS {
+            secrets.typings.remove(0);
+        }
+        secrets.typings.push(typing);
+    }
+
+    fn follow_echoes(&mut self, write: &Write) {
+        let typings = &mut self.secrets_mut().typings;
+        typings.retain(|typing| !(typing.action == write.action && typing.written_at.is_none() && write.in_line_mode));
+        for typing in typings {
+            if typing.action == write.action {
+                typing.written_at = Some(write.offset);
+                typing.echo.end = write.offset + ECHO;
+            } else if typing.written_at.is_some_and(|written_at| write.offset > written_at) {
+                // The program has answered, and this is other input.
+                typing.echo.end = typing.echo.end.min(write.offset);
+            }
+        }
+    }
+}
+
+/// Keeps only the end of `text`, and returns how many bytes it dropped.
+fn forget_start(text: &mut String) -> usize {
+    let dropped = text.floor_char_boundary(text.len().saturating_sub(MAX_REMEMBERED));
+    text.drain(..dropped);
+    dropped
 }

@@ -8,7 +8,7 @@ pub fn is_filler(character: char) -> bool {
 }
 
 /// The length of the filler that `bytes` starts with, or zero.
-fn filler_length(bytes: &[u8]) -> usize {
+pub fn filler_length(bytes: &[u8]) -> usize {
     match bytes {
         [0xe2, 0x94 | 0x95, 0x80..=0xbf, ..] => 3,
         [byte, ..] => usize::from(byte.is_ascii() && is_filler(char::from(*byte))),
@@ -16,36 +16,73 @@ fn filler_length(bytes: &[u8]) -> usize {
     }
 }
 
-/// For each run that was kept: where it starts in the result, and in the original.
+/// Puts `ranges` in order, and makes one of those that overlap.
+pub fn join_overlapping(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
+}
+
+/// The runs that a text was made of, in order.
 #[derive(Default)]
-pub struct Map(Vec<(usize, usize)>);
+pub struct Map(Vec<Run>);
+
+struct Run {
+    /// Where it starts in the result.
+    start: usize,
+    /// Where it was in the original. Empty for what was inserted.
+    original: Range<usize>,
+}
+
+impl Run {
+    fn to_original(&self, offset: usize) -> usize {
+        (self.original.start + offset.saturating_sub(self.start)).min(self.original.end)
+    }
+
+    fn to_result(&self, offset: usize) -> usize {
+        self.start + offset.clamp(self.original.start, self.original.end) - self.original.start
+    }
+}
 
 impl Map {
     pub fn keep(&mut self, result: &mut Vec<u8>, original: &[u8], range: Range<usize>) {
-        self.0.push((result.len(), range.start));
+        self.0.push(Run { start: result.len(), original: range.clone() });
         result.extend_from_slice(&original[range]);
     }
 
+    /// Adds bytes that the original does not have at `offset`.
+    pub fn insert(&mut self, result: &mut Vec<u8>, offset: usize, bytes: impl Iterator<Item = u8>) {
+        self.0.push(Run { start: result.len(), original: offset..offset });
+        result.extend(bytes);
+    }
+
     fn run_at(&self, offset: usize) -> usize {
-        self.0.partition_point(|(start, _)| *start <= offset) - 1
+        self.0.partition_point(|run| run.start <= offset) - 1
     }
 
     /// The parts of the original that make up `range`, which is not empty.
     pub fn parts(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        (self.run_at(range.start)..=self.run_at(range.end - 1)).map(move |run| {
-            let (start, original) = self.0[run];
-            let end = self.0.get(run + 1).map_or(range.end, |(next, _)| range.end.min(*next));
-            original + (range.start.max(start) - start)..original + (end - start)
-        })
+        let runs = &self.0[self.run_at(range.start)..=self.run_at(range.end - 1)];
+        runs.iter().map(move |run| run.to_original(range.start)..run.to_original(range.end))
     }
 
     /// From the first to the last of `parts`.
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
-        let locate = |offset| {
-            let (start, original) = self.0[self.run_at(offset)];
-            original + (offset - start)
-        };
-        locate(range.start)..locate(range.end - 1) + 1
+        let (first, last) = (&self.0[self.run_at(range.start)], &self.0[self.run_at(range.end - 1)]);
+        first.to_original(range.start)..last.to_original(range.end)
+    }
+
+    /// The runs of the result that came from `original`.
+    pub fn runs_from(&self, original: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let first = self.0.partition_point(|run| run.original.end <= original.start);
+        let runs = self.0[first..].iter().take_while(move |run| run.original.start < original.end);
+        runs.map(move |run| run.to_result(original.start)..run.to_result(original.end))
     }
 }
 

@@ -18,14 +18,13 @@ use crate::error::{Error, Kind, Result};
 use crate::input::{Delivery, Input, InputSettings, Parts, Request, SettleOptions};
 use crate::journal::{EventKind, Journal};
 use crate::lifecycle::{Life, Lifecycle};
-use crate::output::decoder::plain_text;
-use crate::output::{Buffer, ExpectOptions, Expectation, Output, OutputReader, Tap};
+use crate::output::{Buffer, ExpectOptions, Expectation, Log, Output, OutputReader, Tap};
 use crate::pacing::{Pace, Status};
 use crate::pattern::Needle;
 use crate::runtime::sleep_until;
 use crate::screen::Screen;
 use crate::screen::search::Rect;
-use crate::secrets::{CONTEXT, SecretStore, Secrets};
+use crate::secrets::{Entry, SafeText, SecretStore, Secrets};
 use crate::transport::Transport;
 
 /// A small program answers within this time, which is sooner than two threads could wake each other.
@@ -59,7 +58,7 @@ pub(crate) struct Setup<'a> {
 #[derive(Serialize, TS)]
 pub struct ProcessInfo {
     pid: u32,
-    command: String,
+    command: SafeText,
 }
 
 pub struct Session {
@@ -93,6 +92,7 @@ impl Session {
             changes: changes.clone(),
             lifecycle: lifecycle.clone(),
             journal: journal.clone(),
+            secrets: secrets.clone(),
             output: output.clone(),
             reader: reader.clone(),
         };
@@ -167,7 +167,7 @@ impl Session {
         &self.hints
     }
 
-    pub fn name(&self) -> String {
+    pub fn name(&self) -> SafeText {
         self.secrets.current().redact(&self.name)
     }
 
@@ -206,13 +206,18 @@ impl Session {
     pub async fn send(&self, request: Request, delivery: Delivery) -> Result<()> {
         if let Some(secret) = request.secret() {
             self.secrets.add(secret);
-        } else if !self.secrets.current().is_empty() {
-            let shown = self.output.with_recording(|recording| {
-                plain_text(recording, recording.end().saturating_sub(CONTEXT as u64)..recording.end())
-            });
-            self.secrets.note_typing(&request.typed(), &shown);
+            self.journal.note_secret(delivery.action);
+        }
+        if !self.secrets.current().is_empty() {
+            self.note_entry(&request, delivery.action);
         }
         self.input.send(request, delivery).await
+    }
+
+    fn note_entry(&self, request: &Request, action: u32) {
+        let offset = self.output.received();
+        let (text, keys, is_secret) = (request.text(), request.typed(), request.secret().is_some());
+        self.secrets.note_entry(&Entry { action, text: &text, keys: &keys, is_secret, offset });
     }
 
     pub fn expectation(&self, options: ExpectOptions) -> Expectation {
@@ -234,8 +239,12 @@ impl Session {
         self.buffer.clear();
     }
 
-    pub fn tap(&self, redacted: bool) -> Tap {
-        Tap::new(&self.output, redacted.then(|| self.secrets.clone()))
+    pub fn tap(&self) -> Tap {
+        Tap::new(&self.output)
+    }
+
+    pub fn log(&self) -> Log {
+        Log::new(self.tap(), self.secrets.clone())
     }
 
     pub fn resize(&self, cols: u16, rows: u16) -> Result<()> {
@@ -244,6 +253,9 @@ impl Session {
         // What was written for the old size is shown at the old size, and nothing is read in between.
         self.reader.drain();
         self.reader.while_paused(|| {
+            if self.secrets.current().has_patterns() {
+                self.secrets.note_screen(&self.output.frame()?);
+            }
             // The terminal goes first, so that a program that gets the screen's report finds the new size there too.
             let resized = terminal.resize(cols, rows, job);
             self.output.resize(cols, rows)?;
@@ -310,7 +322,7 @@ impl Session {
 
     fn redact_status(&self, mut status: Status) -> Status {
         if let Some(process) = &mut status.process {
-            process.command = self.secrets.current().redact(&process.command);
+            process.command = self.secrets.current().redact(&process.command).into();
         }
         status
     }

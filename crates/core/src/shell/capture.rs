@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use super::errors::shell_error;
 use crate::error::{Error, Result};
-use crate::secrets::Secrets;
+use crate::secrets::{SafeText, Secrets};
 
 const DEFAULT_TAIL: usize = 64 * 1024;
 /// By default, a stream is kept whole up to this size.
@@ -72,7 +72,7 @@ pub struct Summary {
     may_have_unread: bool,
     path: Option<String>,
     /// The end of the stream, redacted.
-    preview: String,
+    preview: SafeText,
 }
 
 #[derive(Default)]
@@ -142,12 +142,8 @@ impl Capture {
         let mut kept = Vec::from(self.kept);
         let shown = PREVIEW.min(self.tail_limit);
         let context = if secrets.is_empty() { shown } else { shown + MARGIN };
-        let mut end = String::from_utf8_lossy(&kept[kept.len().saturating_sub(context)..]).into_owned();
-        if !secrets.is_empty() {
-            end = secrets.redact(&end);
-        }
-        let end = &end[end.ceil_char_boundary(end.len().saturating_sub(shown))..];
-        let cut = if self.summary.received > shown as u64 { "…" } else { "" };
+        let end = secrets.redact(&String::from_utf8_lossy(&kept[kept.len().saturating_sub(context)..])).end(shown);
+        let cut = SafeText::literal(if self.summary.received > shown as u64 { "…" } else { "" });
         let tail_length = kept.len().min(self.tail_limit);
         if !is_whole {
             kept.drain(..kept.len() - tail_length);
@@ -157,7 +153,7 @@ impl Capture {
             tail_length,
             sealed: self.fault.is_none(),
             may_have_unread: held,
-            preview: format!("{cut}{end}"),
+            preview: SafeText::join([cut, end], ""),
             ..self.summary
         };
         (summary, kept, self.fault)

@@ -45,22 +45,22 @@ impl Capture {
 
     /// `sites` are the places of the calls in the test, by their numbers.
     pub fn trace(&self, sites: &HashMap<u32, String>) -> Trace {
-        let (secrets, typed) = typed::widen(&self.secrets, &self.journal);
+        let secrets = &*self.secrets;
         let origin = self.recording.origin(0);
         let first: Frame = RecordingReplay::new(&origin, &self.config).frame();
         let config = Config { cols: first.cols(), rows: first.rows(), ..self.config.clone() };
 
-        let (steps, mut placed) = self.steps(&secrets, sites);
+        let (steps, mut placed) = self.steps(secrets, sites);
         let resizes = self.recording.resizes(origin.resize);
         placed.extend(resizes.map(|it| (it.offset, it.at, Some(Event::Resize(it.cols, it.rows)))));
         let ticks = self.recording.ticks().filter(|tick| tick.offset >= origin.offset);
         placed.extend(ticks.map(|tick| (tick.offset, tick.at, None)));
         placed.sort_by_key(|(offset, at, event)| (*offset, event.is_none(), *at));
 
-        let mut events = self.weave(&origin, placed, &secrets);
+        let mut events = self.weave(&origin, placed, secrets);
         let mut notes = self.losses(&origin);
         if !secrets.is_empty() {
-            let mut censor = Censor::new(&config, self.anchor, &secrets, typed);
+            let mut censor = Censor::new(&config, self.anchor, secrets, typed::find(secrets, &self.journal));
             events = censor.apply(events);
             notes.extend(censor.notes());
         }
@@ -88,9 +88,9 @@ impl Capture {
                     Event::Ended(index)
                 }
                 EventKind::Sent(_) => {
-                    let input = inputs.next().expect("each write is shown");
-                    let event = Event::Input(input.data.clone());
-                    calls.entry(input.action).and_modify(|(_, sent)| sent.push(input));
+                    let write = inputs.next().expect("each write is shown");
+                    let event = Event::Input(write.input.data.clone());
+                    calls.entry(write.action).and_modify(|(_, sent)| sent.push(write));
                     event
                 }
                 EventKind::Matched(_) | EventKind::Marked => continue,
@@ -98,7 +98,7 @@ impl Capture {
             placed.push((entry.offset, entry.at, Some(event)));
         }
         for (index, sent) in calls.into_values().filter(|(_, sent)| !sent.is_empty()) {
-            steps[index].add_inputs(&join_typing(sent));
+            steps[index].add_inputs(&join_typing(sent), secrets);
         }
         (steps, placed)
     }
@@ -108,7 +108,7 @@ impl Capture {
         let mut output = origin.screen.as_ref().map(|screen| screen.to_ansi()).unwrap_or_default().into_bytes();
         let prelude = output.len();
         self.recording.slices(origin.offset..self.recording.end()).for_each(|bytes| output.extend_from_slice(bytes));
-        let mut scrubber = Scrubber::new(&output, secrets);
+        let mut scrubber = Scrubber::new(&output, self.recording.end(), secrets);
         let (mut events, mut now) = (Vec::new(), Duration::ZERO);
         for (offset, at, event) in placed {
             // What happened before the origin has an empty screen.
@@ -138,17 +138,19 @@ impl Capture {
 impl Step {
     const LISTED_INPUTS: usize = 12;
 
-    fn add_inputs(&mut self, inputs: &[Shown]) {
+    fn add_inputs(&mut self, inputs: &[Shown], secrets: &Secrets) {
         self.sends = true;
         let listed = &inputs[..inputs.len().min(Self::LISTED_INPUTS)];
         match self.area {
             Some(_) if self.title.contains(' ') => {}
-            Some(area) => self.title += &format!(" ({}, {})", area.x, area.y),
-            None if self.title.contains(' ') => self.title += &format!(": {}", describe_inputs(listed)),
-            None => self.title += &format!(" {}", describe_inputs(listed)),
+            Some(area) => self.title.push(&secrets.redact(&format!(" ({}, {})", area.x, area.y))),
+            None => {
+                self.title.push_literal(if self.title.contains(' ') { ": " } else { " " });
+                self.title.push(&describe_inputs(listed));
+            }
         }
         if self.area.is_none() && listed.len() < inputs.len() {
-            self.title += ", …";
+            self.title.push_literal(", …");
         }
     }
 }

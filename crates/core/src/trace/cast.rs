@@ -13,6 +13,7 @@ use super::timeline::{Event, Outcome, Step, Trace};
 use crate::error::{Error, Kind, Result};
 use crate::runtime::millis;
 use crate::screen;
+use crate::secrets::{SafeText, Secrets};
 
 const NAMED_COLORS: u8 = 16;
 
@@ -115,7 +116,7 @@ impl Reader {
         };
         let (cols, rows) = size(term.cols.zip(term.rows))?;
         let mut trace = Trace {
-            title: header.title.or(header.command).unwrap_or_else(|| name.into()),
+            title: published(header.title.or(header.command).as_deref().unwrap_or(name)),
             status: String::new(),
             notes: Vec::new(),
             config: Config { cols, rows, ..Config::default() },
@@ -130,7 +131,7 @@ impl Reader {
             // A palette of eight serves for the bright colours too.
             let entries = (0..NAMED_COLORS).zip(palette.iter().cycle());
             let changed = entries.filter(|(index, color)| Palette::default().indexed(*index) != **color);
-            let set = changed.map(|(index, color)| Event::Output(format!("\x1b]4;{index};{color}\x07")));
+            let set = changed.map(|(index, color)| Event::Output(published(&format!("\x1b]4;{index};{color}\x07"))));
             trace.events.extend(set.map(|event| (Duration::ZERO, event)));
         }
         Ok(Self { trace, relative: header.version == 3, seconds: 0.0 })
@@ -144,8 +145,8 @@ impl Reader {
         self.seconds = if self.relative { self.seconds + time } else { self.seconds.max(time) };
         let (at, Trace { events, steps, status, .. }) = (millis(self.seconds * 1000.0), &mut self.trace);
         match (code.as_str(), data) {
-            ("o", Value::String(text)) => events.push((at, Event::Output(text))),
-            ("i", Value::String(text)) => events.push((at, Event::Input(text))),
+            ("o", Value::String(text)) => events.push((at, Event::Output(published(&text)))),
+            ("i", Value::String(text)) => events.push((at, Event::Input(published(&text)))),
             ("r", Value::String(text)) => {
                 let numbers = text.split_once('x').and_then(|(cols, rows)| cols.parse().ok().zip(rows.parse().ok()));
                 let (cols, rows) = size(numbers)?;
@@ -153,7 +154,7 @@ impl Reader {
             }
             ("m", Value::String(label)) => {
                 events.extend([(at, Event::Began(steps.len())), (at, Event::Ended(steps.len()))]);
-                let title = if label.is_empty() { "marker".into() } else { label };
+                let title = published(if label.is_empty() { "marker" } else { &label });
                 steps.push(Step { title, outcome: Outcome::Marker, ..Step::default() });
             }
             ("x", Value::String(code)) => *status = format!("exited with code {code}"),
@@ -163,6 +164,11 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// A file comes with no secrets to hide.
+fn published(text: &str) -> SafeText {
+    Secrets::default().redact(text)
 }
 
 fn parse<'a, T: Deserialize<'a>>(line: &'a str, expected: &str) -> Parsed<T> {

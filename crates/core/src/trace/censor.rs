@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use glasstty_vt::{Anchor, Config, Frame, Piece, Splitter, incomplete_tail};
+use glasstty_vt::{Anchor, Config, Frame, Splitter, incomplete_tail};
 
 use super::timeline::Event;
-use super::typed::{Typed, text_of};
+use super::typed::Typed;
 use crate::replay::{Change, Replay};
-use crate::secrets::{Redactor, Replacement, Secrets};
+use crate::secrets::{HoldBack, Redactor, Replacement, SafeText, Secrets, text_of};
 
 const RESET: &str = "\x1bc";
 /// Enough for a secret that begins above the screen.
@@ -21,6 +21,8 @@ const MAX_SEARCHES: usize = 20_000;
 /// A streaming `Redactor` would hold back whatever might become a secret, such as a prompt, and so show it too late.
 pub(super) struct Scrubber<'a> {
     output: &'a [u8],
+    /// The offset in the session's output at which `output` ends.
+    end_offset: u64,
     secrets: &'a Secrets,
     /// Where the secrets are in `output`, in order.
     spans: Vec<Range<usize>>,
@@ -30,13 +32,13 @@ pub(super) struct Scrubber<'a> {
 }
 
 impl<'a> Scrubber<'a> {
-    pub fn new(output: &'a [u8], secrets: &'a Secrets) -> Self {
-        let spans = if secrets.is_empty() { Vec::new() } else { secret_spans(output, secrets) };
-        Self { output, secrets, spans, splitter: Splitter::default(), seen: 0, taken: 0 }
+    pub fn new(output: &'a [u8], end_offset: u64, secrets: &'a Secrets) -> Self {
+        let spans = secrets.locate_in_output(output);
+        Self { output, end_offset, secrets, spans, splitter: Splitter::default(), seen: 0, taken: 0 }
     }
 
     /// What is left before `end`, unless that would cut a secret, a sequence or a character in two.
-    pub fn take(&mut self, end: usize) -> Option<String> {
+    pub fn take(&mut self, end: usize) -> Option<SafeText> {
         let unseen = &self.output[self.seen..end];
         let whole = &unseen[..unseen.len() - incomplete_tail(unseen)];
         self.splitter.split(whole, |_, _| {});
@@ -50,23 +52,11 @@ impl<'a> Scrubber<'a> {
             false if cuts => 0,
             false => piece.len() - incomplete_tail(piece),
         };
+        let offset = self.end_offset.saturating_sub((self.output.len() - self.taken) as u64);
         self.taken += length;
-        (length > 0).then(|| cover(&piece[..length], self.secrets))
+        let mut redactor = Redactor::for_output(Replacement::Cells, offset, Vec::new());
+        (length > 0).then(|| redactor.push(&piece[..length], self.secrets, HoldBack::Nothing).into_text())
     }
-}
-
-fn secret_spans(output: &[u8], secrets: &Secrets) -> Vec<Range<usize>> {
-    let (mut text, mut map) = (Vec::new(), crate::secrets::Map::default());
-    Splitter::default().split(output, |piece, range| {
-        if piece == Piece::Text {
-            map.keep(&mut text, output, range);
-        }
-    });
-    secrets.locate(&text).into_iter().map(|secret| map.original(secret)).collect()
-}
-
-fn cover(output: &[u8], secrets: &Secrets) -> String {
-    String::from_utf8_lossy(&Redactor::new(Replacement::Cells).push(output, secrets, true)).into_owned()
 }
 
 /// Plays the output, and replaces whatever paints some of a secret with a picture of the masked screen.
@@ -168,7 +158,7 @@ impl<'a> Censor<'a> {
     }
 
     /// The output that brings a player up to date, if it is behind and may be.
-    fn catch_up(&mut self) -> Option<String> {
+    fn catch_up(&mut self) -> Option<SafeText> {
         if self.player != Player::Behind || self.is_typing() {
             return None;
         }
@@ -180,12 +170,13 @@ impl<'a> Censor<'a> {
             None => (Player::Painted, format!("\x1b]2;{}\x07{}", frame.title(), frame.masked(&cells).to_ansi())),
         };
         self.player = player;
-        Some(RESET.to_owned() + &cover(paint.as_bytes(), self.secrets))
+        let paint = [RESET, &paint].concat();
+        Some(Redactor::new(Replacement::Cells).push(paint.as_bytes(), self.secrets, HoldBack::Nothing).into_text())
     }
 }
 
 fn exposed(frame: &Frame, secrets: &Secrets, typed: &[Typed]) -> Vec<(isize, Range<u16>)> {
-    let mut cells = secrets.cells(frame).concat();
+    let mut cells = secrets.cells(frame);
     if !typed.is_empty() {
         let screen = text_of(frame);
         cells.extend(typed.iter().flat_map(|secret| secret.cells(frame, &screen)));

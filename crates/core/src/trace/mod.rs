@@ -12,4 +12,3 @@ pub use capture::Capture;
 pub use recorder::{RecordedTest, TestOptions, recorded_test};
 pub use story::Story;
 pub use timeline::Trace;
-pub use typed::secrets_for_pictures;

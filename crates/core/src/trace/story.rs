@@ -9,6 +9,7 @@ use super::timeline::{Event, Outcome, Step, Trace};
 use crate::replay::Replay;
 use crate::runtime::to_millis;
 use crate::screen::same_cells;
+use crate::secrets::{SafeFrame, Secrets};
 
 /// Frames are thinned out once they have this many cells in all, which is 5,000 frames of 80 by 24.
 const MAX_CELLS: usize = 5000 * 80 * 24;
@@ -58,13 +59,14 @@ impl Trace {
         Replay::new(Config { scrollback: SCROLLBACK, ..self.config.clone() })
     }
 
-    pub fn last_frame(&self) -> Frame {
+    pub fn last_frame(&self) -> SafeFrame {
         let mut replay = self.replay();
         for change in self.events.iter().filter_map(|(_, event)| event.change(self.anchor)) {
             replay.play(change, None);
         }
         replay.finish();
-        replay.frame()
+        // The output that painted it has had its secrets taken out.
+        Secrets::default().mask(&replay.frame())
     }
 
     pub fn story(&self) -> Story<'_> {

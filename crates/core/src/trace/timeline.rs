@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use crate::replay::Change;
 use crate::screen::search::Rect;
+use crate::secrets::SafeText;
 
 /// Everything that happened on a terminal, in order and without secrets.
 pub struct Trace {
-    pub(super) title: String,
+    pub(super) title: SafeText,
     pub(super) status: String,
     /// What was left out.
     pub(super) notes: Vec<String>,
@@ -22,8 +23,8 @@ pub struct Trace {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Event {
-    Output(String),
-    Input(String),
+    Output(SafeText),
+    Input(SafeText),
     Resize(u16, u16),
     /// A step, by its index.
     Began(usize),
@@ -44,11 +45,11 @@ impl Event {
 /// An action or a wait of the test, or a recording's marker.
 #[derive(Default, Serialize)]
 pub(super) struct Step {
-    pub(super) title: String,
+    pub(super) title: SafeText,
     pub(super) outcome: Outcome,
-    pub(super) error: Option<String>,
+    pub(super) error: Option<SafeText>,
     /// The file and line of the call.
-    pub(super) site: Option<String>,
+    pub(super) site: Option<SafeText>,
     /// The match or the click.
     pub(super) area: Option<Rect>,
     pub(super) sends: bool,

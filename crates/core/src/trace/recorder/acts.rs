@@ -8,7 +8,6 @@ use super::keys::{self, Gesture};
 use super::landmark::{self, Landmark};
 use crate::replay::RecordingReplay;
 use crate::trace::capture::Capture;
-use crate::trace::typed;
 
 /// Output that comes this long after a key may come after the program has been at rest, so it needs a wait.
 const LATE: Duration = Duration::from_millis(100);
@@ -24,13 +23,12 @@ pub enum Act {
 
 /// What the person did, with waits for what they had seen by then.
 pub fn acts(capture: &Capture) -> Vec<Act> {
-    let Capture { recording, journal, config, .. } = capture;
-    let (secrets, _) = typed::widen(&capture.secrets, journal);
+    let Capture { recording, journal, config, secrets, .. } = capture;
     let mut replay = RecordingReplay::new(&recording.origin(0), config);
-    let mut script = Script { acts: Vec::new(), seen: replay.frame(), has_secrets: !capture.secrets.is_empty() };
+    let mut script = Script { acts: Vec::new(), seen: replay.frame(), has_secrets: !secrets.is_empty() };
     let mut frame_at = |offset| {
         replay.advance(recording, offset, None);
-        secrets.mask(&replay.frame())
+        Frame::clone(&secrets.mask(&replay.frame()))
     };
     let (mut resizes, mut ticks) = (recording.resizes(0).peekable(), recording.ticks().peekable());
     let (mut size, mut last_key, mut input) = ((config.cols, config.rows), Duration::ZERO, String::new());

@@ -10,7 +10,6 @@ use serde_json::json;
 use ts_rs::TS;
 
 use super::capture::Capture;
-use super::typed;
 use crate::error::{Error, Kind, Result};
 use crate::pattern::Needle;
 use crate::screen::search::Query;
@@ -65,7 +64,7 @@ pub async fn recorded_test(session: &Session, options: TestOptions) -> Result<Re
         .map_err(|cause| Error::new(Kind::Type, cause.to_string()))?;
     let snapshot = format.take(session, None).await?;
 
-    let secrets = typed::with_passwords(&capture.secrets, &capture.journal);
+    let secrets = session.secrets().current();
     let mut writer = Writer { secrets: &secrets, variables: options.variables.clone(), passwords: 0 };
     let mut statements: Vec<_> = acts(&capture).iter().filter_map(|act| writer.statement(act)).collect();
     let runner = options.runner;
