@@ -252,7 +252,10 @@ export interface Program extends Session {
   readonly pid: number;
   /** Set once the program has exited and all that it wrote has been read. */
   readonly exit: ExitStatus | undefined;
-  /** Gives the exit code, or 128 plus the signal's number. */
+  /**
+   * Gives the exit code, or 128 plus the signal's number. Rejects with an `ExitError` if other native code in the host
+   * took the status; `exit` then has neither code nor signal.
+   */
   waitExit(options?: WaitOptions): Promise<number>;
   /** Looks once, and does not wait for a change. */
   status(): Promise<Status>;
@@ -800,7 +803,7 @@ export interface ShellOptions extends LaunchOptions, Pick<SessionOptions, 'secre
   concurrency?: 'reject' | 'queue';
   /** What is kept of each command's output. */
   capture?: {
-    /** How much of the end of each stream is kept in memory. 65536. */
+    /** How many of each stream's last bytes to keep. Without this or `directory`, a stream is kept whole up to 16 MB, and its tail is 65536 bytes. */
     tailBytes?: number;
     /** Where each stream is also written in full, to a file that stays. It is made if it is missing. */
     directory?: string | URL;
@@ -891,7 +894,7 @@ export interface CommandResult {
 
 /** What was kept of one stream. It holds the real text, secrets included. */
 export interface Capture {
-  /** All of it, as UTF-8. Throws if only a tail was kept. */
+  /** All of it, as UTF-8. By default that works up to 16 MB. Throws if only a tail was kept. */
   text(): string;
   /** The tail, as UTF-8, from its first whole character. */
   tailText(): string;

@@ -162,8 +162,7 @@ test('input to a process that has closed its stdin says so', async () => {
 test('Ctrl+C gets past a long queue, and past a secret that waits for its prompt', async () => {
   const queues = [
     (app) => Array.from({ length: 2000 }, () => app.send('line\n'.repeat(20_000))),
-    // macOS never says whether a program waits for input, so there a secret and a key would race two timers.
-    ...(isLinux ? [(app) => [app.sendSecret('word')]] : []),
+    (app) => [app.sendSecret('word')],
   ];
   for (const queue of queues) {
     const app = await sh('echo up; exec sleep 999', { timeout: Infinity });
