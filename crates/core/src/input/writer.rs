@@ -174,7 +174,11 @@ impl<'a> Writer<'a> {
             return Ok(false);
         }
         // A shell reads a line byte by byte, so it may have been halfway through.
-        write(&[&unread, rest].concat())?;
+        let remainder = [&unread, rest].concat();
+        // gVisor refuses a write of nothing.
+        if !remainder.is_empty() {
+            write(&remainder)?;
+        }
         self.note_write(stroke, &bytes, mode, place)?;
         self.progress.add_written(bytes.len());
         Ok(true)
