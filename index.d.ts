@@ -20,7 +20,7 @@ export function openProcess(
 ): Promise<ProcessHandle>;
 /** Makes a session of any transport: a socket, an SSH channel, an in-memory pair. `close` ends the transport. */
 export function openStream(stream: NodeDuplex | WebDuplex, options?: SessionOptions): Session;
-/** Sets the defaults of `openPty`, in place of any set before. A call's `extraEnv` and `secrets` add to these. */
+/** Sets the defaults of `openPty`, in place of any set before. `secrets` also hold for processes, streams and shells. A call's `extraEnv` and `secrets` add to these. */
 export function configure(defaults: PtyOptions): void;
 /** Closes every session and shell that is still open. */
 export function closeAll(): Promise<void>;
@@ -62,7 +62,7 @@ export interface SessionOptions {
   timeout?: number;
   /** `false` writes at once, and follows no timers. */
   pace?: false | Pace;
-  /** Redacted from errors, logs, transcripts, traces, screenshots and snapshots. A `RegExp` matches within a line, and hides the whole line if it gives up. */
+  /** Redacted from errors, logs, transcripts, traces and screenshots, as is any piece of six characters, and from snapshots where they stand whole. A `RegExp` matches within a line, and hides the whole line if it gives up. */
   secrets?: readonly (string | RegExp)[];
   /** How many bytes of output are recorded. 16 MB. */
   maxBuffer?: number;
@@ -878,7 +878,7 @@ export type CommandEvent =
 
 /** How a command went. In `util.inspect` and JSON it is shortened and redacted. */
 export interface CommandResult {
-  /** What was run. */
+  /** What was run. Not enumerable if it holds a secret, so that a runner's diff leaves it out. */
   readonly command: Command;
   /** Its status: 128 plus the number of a signal that ended it, and -1 if it has none, as when it never ran. */
   readonly exitCode: number;

@@ -79,6 +79,7 @@ export class Locator implements api.Locator {
       const attempt = async (deadline: number) =>
         (await engine.holdsWhenSettled(isHidden, wait, deadline)) || undefined;
       action.sought = this.#query.json;
+      await engine.flushInput(wait.signal);
       await engine.until({ what, attempt }, wait);
     });
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { inspect } from 'node:util';
 import { EOF, openProcess, openPty } from 'glasstty';
-import { failure, fixture, node, openFake, openPair, random, sh, test } from './helpers.mjs';
+import { failure, fixture, node, openFake, openPair, random, sh, showsWaits, test } from './helpers.mjs';
 
 const SECRET = 'hunter2"token';
 
@@ -70,7 +70,8 @@ test('sendSecret is not echoed by a prompt that turns echo off late, with or wit
 test('sendSecret makes its text a secret, and what is typed at a password prompt is not recorded', async () => {
   const app = await sh('exec cat');
   await app.sendSecret(SECRET);
-  await app.waitForText(`${SECRET}\n${SECRET}`);
+  // Where the system does not show that `cat` reads, the secret is offered without an echo.
+  await app.waitForText(showsWaits ? `${SECRET}\n${SECRET}` : SECRET);
   assertHidden(await produced(app));
 
   const login = await openFake('login');

@@ -76,9 +76,9 @@ impl Due {
 pub enum Unseen {
     #[default]
     Nothing,
-    /// It is ready for a signal from a timer, which it may or may not have set, or it watches files.
+    /// It watches files, or is a shell, which is ready for an alarm but seldom sets one.
     Alarm,
-    /// Its session has processes that are not followed: background jobs, or orphans.
+    /// Its session has processes that are not followed (background jobs, orphans), or it may have set an alarm.
     Others,
     /// It waits for something outside the job, or the system hides what it waits for.
     Anything,

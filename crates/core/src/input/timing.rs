@@ -89,7 +89,7 @@ impl Timing {
         (due > now).then(|| if last.trailing == Trailing::Escape { due.min(now + ESCAPE_POLL) } else { due })
     }
 
-    fn is_raw(&self) -> bool {
+    pub fn is_raw(&self) -> bool {
         self.context.parts.transport.mode().is_some_and(|mode| !mode.is_line_mode())
     }
 

@@ -25,7 +25,7 @@ use crate::secrets::Write;
 
 /// A write that has made no progress for this long gives way to Ctrl+C.
 const STUCK: Duration = Duration::from_millis(100);
-/// So does a wait for a password prompt or for mouse reporting, after this long.
+/// So does a wait for a busy program, a password prompt or mouse reporting, after this long.
 const ENDLESS: Duration = Duration::from_secs(1);
 /// How long a secret is on offer: long enough for a reader to be woken, and too short for much else to happen.
 const OFFER: Duration = Duration::from_micros(200);
@@ -36,12 +36,14 @@ pub(super) struct Writer<'a> {
     timing: Timing,
     progress: &'a Progress,
     action: u32,
+    /// Ctrl+C is waiting behind this request, and the program is in no state to be paced.
+    hurried: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(context: &'a Context, timing: Timing, progress: &'a Progress, action: u32) -> Self {
         context.note_progress(Instant::now());
-        Self { context, parts: &context.parts, timing, progress, action }
+        Self { context, parts: &context.parts, timing, progress, action, hurried: false }
     }
 
     pub async fn deliver(mut self, request: &Request) -> Result<()> {
@@ -95,10 +97,20 @@ impl<'a> Writer<'a> {
 
     async fn wait_until_due(&mut self, stroke: &Stroke, settles_after_enter: bool) {
         self.progress.enter(Stage::Pacing);
-        if settles_after_enter && !stroke.cancels() && !self.context.makes_signal(stroke) {
-            self.timing.settle_after_enter().await;
+        if self.hurried {
+            return;
         }
-        self.timing.wait_until_due(stroke, Goal::Key).await;
+        let due = async {
+            if settles_after_enter && !stroke.cancels() && !self.context.makes_signal(stroke) {
+                self.timing.settle_after_enter().await;
+            }
+            self.timing.wait_until_due(stroke, Goal::Key).await;
+        };
+        self.hurried = tokio::select! {
+            biased;
+            () = due => false,
+            () = self.context.interrupts.waiting_after(ENDLESS) => true,
+        };
     }
 
     async fn write_stroke(&mut self, stroke: &Stroke, paced: bool) -> Result<()> {
@@ -119,6 +131,10 @@ impl<'a> Writer<'a> {
     }
 
     async fn write_secret(&mut self, stroke: &Stroke, paced: bool) -> Result<()> {
+        if paced && self.timing.is_raw() {
+            self.progress.enter(Stage::Pacing);
+            self.timing.settle_after_enter().await;
+        }
         self.progress.enter(Stage::AwaitingEchoOff);
         let (limit, started) = (self.timing.limit, Instant::now());
         // What an offer took back: the secret's first line, after anything that was typed before it.

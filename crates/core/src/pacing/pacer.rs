@@ -144,6 +144,10 @@ impl Pacer {
             (_, Reading::Unknown) => ProgramState::Unknown,
             // A reader that was woken during the look is in no wait.
             (_, Reading::No) if !scan.still_holds() => ProgramState::Busy,
+            // A client such as tmux's turns raw mode on, and has its server read the terminal.
+            (_, Reading::No) if mode == Some(InputMode::Raw) && observer.waits_on_outside(job, stdin, &scan) => {
+                ProgramState::Unknown
+            }
             (_, Reading::No) => ProgramState::Sleeping,
         };
         Status { state, mode, process: process.map(Into::into) }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glasstty_process::Unseen;
 
-use super::goal::{Goal, Stillness};
+use super::goal::{Goal, Settle, Stillness};
 use super::observation::Observation;
 use super::readiness::{Idle, Readiness, Ready};
 use super::rest::{Patience, Rest, RestWatch};
@@ -25,6 +25,8 @@ const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 const ENDLESS_PATIENCE: Duration = Duration::from_secs(30);
 /// The least patience of an absence. Its timeout is often short, and must not make it pass on a program that is busy.
 const ABSENCE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long after an Enter a screen that keeps showing something new may hold back the next key.
+const PROGRESS_PATIENCE: Duration = Duration::from_secs(2);
 /// A short timeout does not cut the horizon short, nor this much after it for the last paint.
 const PAST_HORIZON: Duration = Duration::from_millis(200);
 /// A small program answers sooner than the shortest sleep would end.
@@ -79,11 +81,13 @@ pub struct Attempt {
     idle_time: Duration,
     /// Since when each look has been followed by a `Pause`.
     pausing_since: Duration,
+    /// When the program was first found at rest, on the timeline's clock.
+    asked: Option<Duration>,
 }
 
 impl Attempt {
     pub fn new(goal: Goal, limit: Duration, now: Duration) -> Self {
-        Self { goal, started: now, limit, last_look: now, idle_time: Duration::ZERO, pausing_since: now }
+        Self { goal, started: now, limit, last_look: now, idle_time: Duration::ZERO, pausing_since: now, asked: None }
     }
 
     /// How long pacing may take before it gives up.
@@ -107,6 +111,7 @@ impl Attempt {
             Goal::Signal if seen.last_input.is_none() => SHORT_PATIENCE,
             Goal::Signal => SIGNAL_PATIENCE,
             Goal::Key | Goal::Secret { .. } if seen.mode.is_none() => SHORT_PATIENCE,
+            Goal::Settle(Settle { horizon: Duration::ZERO, quiet: Some(_), .. }) => SHORT_PATIENCE,
             goal if goal.horizon() == Some(Duration::ZERO) => GLANCE_PATIENCE,
             _ => Duration::MAX,
         };
@@ -120,8 +125,8 @@ pub struct Policy {
     rest: RestWatch,
     readiness: Readiness,
     timeline: Timeline,
-    /// The screen never stopped changing, and has not been seen still since.
-    animated: bool,
+    /// The kind of wait for which the screen never stopped changing, if it has not been seen still since.
+    animated: Option<Stillness>,
     /// The latest time that pacing gave up, and when.
     gave_up: Option<(GaveUp, Duration)>,
 }
@@ -196,13 +201,13 @@ impl Policy {
             Goal::Answer { horizon } => (horizon, until_answered(&self.timeline, horizon, unseen), None),
             Goal::Settle(settle) => {
                 let mid_update = seen.mid_update.then(|| self.timeline.now() + LONGEST_PAUSE);
-                let mut paints = earlier_of(until_still(&self.timeline, settle, unseen), mid_update);
-                self.animated &= paints.is_some();
-                if settle.stillness != Stillness::Required && paints.is_some() && !seen.mid_update {
-                    if elapsed >= (attempt.bound() / 2).max(settle.horizon + PAST_HORIZON) {
-                        (self.animated, self.gave_up) = (true, Some((GaveUp::NeverSettled, now)));
-                    }
-                    paints = paints.filter(|_| !self.animated);
+                let asked = *attempt.asked.get_or_insert(self.timeline.now());
+                let mut paints = earlier_of(until_still(&self.timeline, settle, unseen, asked), mid_update);
+                if !seen.mid_update && until_still(&self.timeline, settle, unseen, Duration::ZERO).is_none() {
+                    self.animated = None;
+                }
+                if paints.is_some() && !seen.mid_update && self.ignores_animation(attempt, settle, now) {
+                    paints = None;
                 }
                 let horizon = settle.horizon.max(settle.quiet.unwrap_or_default().min(attempt.limit));
                 (horizon, until_settled(&self.timeline, settle, unseen), paints)
@@ -218,6 +223,23 @@ impl Policy {
         let pause = next.saturating_sub(self.timeline.now()).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         attempt.pausing_since = now;
         Verdict::Sleep(pause)
+    }
+
+    /// An endless animation is waited for once. A key gives up sooner than an absence, so it does not speak for one.
+    fn ignores_animation(&mut self, attempt: &Attempt, settle: Settle, now: Duration) -> bool {
+        let (waited, patience) = match (settle.stillness, self.animated) {
+            (Stillness::Required, _) => return false,
+            (Stillness::ForInput, Some(_)) | (Stillness::Preferred, Some(Stillness::Preferred)) => return true,
+            (Stillness::Preferred, _) => (now - attempt.started, attempt.bound() / 2),
+            (Stillness::ForInput, None) => {
+                (self.timeline.now() - self.timeline.start(), PROGRESS_PATIENCE.min(attempt.bound() / 2))
+            }
+        };
+        let gives_up = waited >= patience.max(settle.horizon + PAST_HORIZON);
+        if gives_up {
+            (self.animated, self.gave_up) = (Some(settle.stillness), Some((GaveUp::NeverSettled, now)));
+        }
+        gives_up
     }
 
     /// `None` if the wait has no timeout, and must go on.

@@ -277,9 +277,10 @@ fn a_program_that_never_rests_pays_once_and_is_remembered() {
         let mut run = Run::new(system, after_key(&[Compute(FOR_EVER)]));
         assert_ends("the first key", system, run.wait(Goal::Key), (Verdict::Go, TIMEOUT));
         assert!(matches!(run.gave_up(), Some(GaveUp::NeverRested { .. })));
-        for goal in [Goal::Key, Goal::Signal, ANSWER, SNAPSHOT] {
+        for goal in [Goal::Key, Goal::Signal, ANSWER] {
             assert_ends("a later call", system, run.wait(goal), (Verdict::Go, 0));
         }
+        assert_ends("a snapshot, which still needs stillness", system, run.wait(SNAPSHOT), (Verdict::Go, 60));
     }
 }
 

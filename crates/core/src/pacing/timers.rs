@@ -33,15 +33,17 @@ pub fn until_settled(timeline: &Timeline, settle: Settle, unseen: Unseen) -> Opt
     earlier_of(visible, if_ahead(timeline, timeline.start() + settle.horizon + TOLERANCE))
 }
 
-/// For whatever may follow the last paint.
-pub fn until_still(timeline: &Timeline, settle: Settle, unseen: Unseen) -> Option<Duration> {
+/// For whatever may follow the last paint, or something that the caller did to the program just before it `asked`, such
+/// as a request to its server.
+pub fn until_still(timeline: &Timeline, settle: Settle, unseen: Unseen, asked: Duration) -> Option<Duration> {
     let window = settle.quiet.unwrap_or(QUIET);
+    let paint = timeline.last_paint().unwrap_or_default();
+    let cause = if settle.stillness == Stillness::ForInput { paint } else { paint.max(asked) };
     if heeded(unseen, settle) != Unseen::Nothing || settle.quiet.is_some() {
-        return if_ahead(timeline, timeline.start().max(timeline.last_paint().unwrap_or_default()) + window);
+        return if_ahead(timeline, timeline.start().max(cause) + window);
     }
-    let paint = timeline.last_paint()?;
-    let end = if_ahead(timeline, paint + window + TOLERANCE)?;
-    let followers = timeline.pending().iter().filter(|timer| timer.is_within(paint, window));
+    let end = if_ahead(timeline, cause + window + TOLERANCE)?;
+    let followers = timeline.pending().iter().filter(|timer| timer.is_within(cause, window));
     followers.map(|timer| timer.latest.min(end)).min()
 }
 

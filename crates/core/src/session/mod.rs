@@ -339,6 +339,8 @@ impl Session {
         };
         self.life().ensure_open()?;
         let Some(job) = self.transport.job() else { return Ok(()) };
+        // What the signal starts is waited for like the answer to a key.
+        self.output.note_input(false);
         if tree {
             job.signal_members(signal);
             return Ok(());

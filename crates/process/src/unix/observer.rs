@@ -8,7 +8,7 @@ use nix::unistd::Pid;
 
 use super::job::EXEC_PATIENCE;
 use super::{Job, Scan, Terminal, Writer, os};
-use crate::{Member, Reading, Waits};
+use crate::{Activity, Member, Reading, Unseen, Waits};
 
 /// Where a job's input goes.
 #[derive(Clone, Copy)]
@@ -40,14 +40,21 @@ impl Observer {
     }
 
     pub fn reading(&self, job: &Job, stdin: Stdin, scan: &Scan) -> Reading {
-        // This costs one system call, and works even on a process that we may not look into.
-        if let Stdin::Terminal(terminal) = stdin
-            && terminal.has_blocked_reader()
-        {
-            return Reading::Yes { timeout: None };
+        let by_threads = || os::find_reader(&scan.members, &input_file(job, stdin)).0;
+        let Stdin::Terminal(terminal) = stdin else { return by_threads() };
+        // The probe is one system call, and works even on a process that we may not look into. But a non-blocking read
+        // that meets it fails, which ends tmux's server. So in raw mode, where such readers are, it is the last resort.
+        let by_probe = || {
+            (scan.activity != Activity::Running && terminal.has_blocked_reader())
+                .then_some(Reading::Yes { timeout: None })
+        };
+        if terminal.mode().is_some_and(|mode| mode.is_line_mode()) {
+            return by_probe().unwrap_or_else(by_threads);
         }
-        let (reading, _) = os::find_reader(&scan.members, &input_file(job, stdin));
-        reading
+        match by_threads() {
+            Reading::Unknown => by_probe().unwrap_or(Reading::Unknown),
+            known => known,
+        }
     }
 
     /// The process that reads, or else the one in the foreground.
@@ -57,6 +64,11 @@ impl Observer {
         let process = reader.or_else(|| scan.in_foreground())?;
         let command = process.command_line(Instant::now() + EXEC_PATIENCE).unwrap_or_else(|| process.name.clone());
         Some(Member { pid: process.pid.as_raw() as u32, command })
+    }
+
+    /// Whether the job waits for something outside itself. This leaves what `waits` remembers alone.
+    pub fn waits_on_outside(&self, job: &Job, stdin: Stdin, scan: &Scan) -> bool {
+        Self::default().waits(job, stdin, scan).unseen == Unseen::Anything
     }
 
     /// This looks at every thread, so it costs several times as much as `reading`.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::dialect::mentions;
+use super::words::mentions;
 
 /// Words that come before a command's name, or before the assignments that stand for one.
 const PREFIXES: [&str; 14] =

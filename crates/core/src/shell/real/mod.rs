@@ -13,6 +13,7 @@ mod powershell;
 mod stop;
 mod streams;
 mod substitutions;
+mod words;
 
 pub(super) use backend::Real;
 pub(super) use bash::Bash;

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use glasstty_process::Frozen;
 
-use super::dialect::{Dialect, MayEnd, Request, Stdin, mentions};
+use super::dialect::{Dialect, MayEnd, Request, Stdin};
 use super::folder::Folder;
 use super::link::Link;
+use super::words::mentions;
 use crate::shell::capabilities::Capabilities;
 use crate::shell::command::Command;
 

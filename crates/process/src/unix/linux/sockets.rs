@@ -14,7 +14,7 @@ const UNIX_DIAG_PEER: u16 = 2;
 const HEADER_SIZE: usize = 16;
 const REQUEST_SIZE: usize = 24;
 const ANSWER_SIZE: usize = 16;
-/// In the tables of /proc/net, the states of a socket that is not connected: closed, and listening.
+/// In the tables of /proc/net, the states of a TCP socket that is not connected: closed, and listening.
 const UNCONNECTED: [&str; 2] = ["07", "0A"];
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,8 @@ pub fn connection(pid: Pid, inode: u64) -> Connection {
         let text = fs::read_to_string(format!("/proc/{pid}/net/{table}")).ok()?;
         text.lines().find(|row| column(row, inode_column) == inode).map(String::from)
     };
-    let unconnected = match ["tcp", "tcp6", "udp", "udp6"].into_iter().find_map(|table| row(table, 9)) {
+    // A UDP socket is in none of these tables, and rightly counts as remote: it gets answers without a connection.
+    let unconnected = match ["tcp", "tcp6"].into_iter().find_map(|table| row(table, 9)) {
         Some(row) => UNCONNECTED.contains(&column(&row, 3)),
         // A sandbox may refuse the question above. A Unix socket's state 01 is "unconnected".
         None => row("unix", 6).map_or_else(|| row("netlink", 9).is_some(), |row| column(&row, 5) == "01"),

@@ -1,10 +1,11 @@
 //! Linux: the timers of a sleeping job, and what else may wake it.
 
 use std::collections::HashMap;
-use std::fs;
-use std::os::unix::fs::FileTypeExt;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::Duration;
 
+use nix::libc::{self, dev_t};
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
 
@@ -20,7 +21,9 @@ use crate::{Due, Timer, Unseen, Waits};
 /// Parts of the names of threads that never run a program's own code: those of Bun's collector, compiler and
 /// allocator, which time out when they run out of work, and the kernel's workers for io_uring.
 const HOUSEKEEPERS: [&str; 7] =
-    ["HelperThread", "HeapHelper", "JSCWarmUp", "JITWorker", "ollector", "scavenger", "iou-"];
+    ["HelperThread", "HeapHelper", "JSCWarmUp", "JITWorker", "ollector Thread", "scavenger", "iou-"];
+/// The master of any pseudo-terminal.
+const DEV_PTMX: dev_t = libc::makedev(5, 2);
 /// A server with more connections than this surely has one to the outside.
 const MAX_WATCHED: usize = 64;
 
@@ -63,12 +66,12 @@ impl WaitFinder {
     pub fn find(&mut self, members: &[Process], input: &InputFile) -> Waits {
         let earlier_delays = std::mem::take(&mut self.delays);
         let mut waits = Waits::default();
-        if self.session.has_others(members) {
+        if self.session.has_others(members, input) {
             waits.unseen = Unseen::Others;
         }
         for process in members.iter().filter(|process| !process.stopped) {
             if expects_alarm(process) {
-                waits.unseen = waits.unseen.max(Unseen::Alarm);
+                waits.unseen = waits.unseen.max(if process.is_shell() { Unseen::Alarm } else { Unseen::Others });
             }
             for thread in threads(process) {
                 let (Some(sleep), Some(schedule)) = (sleep_of(process.pid, thread), schedule_of(process.pid, thread))
@@ -135,6 +138,9 @@ impl WaitFinder {
                 }
                 continue;
             }
+            if is_outside_device(process, &file, input) {
+                return wakers.and(Wakers::ANYTHING);
+            }
             match fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).unwrap_or_default().to_str() {
                 Some("anon_inode:[timerfd]") => wakers = wakers.and(Wakers::timer(timerfd_due(pid, descriptor))),
                 Some("anon_inode:inotify") => wakers.unseen = wakers.unseen.max(Unseen::Alarm),
@@ -146,6 +152,12 @@ impl WaitFinder {
         }
         wakers
     }
+}
+
+/// Such as a serial port. Both ends of a terminal nested in ours, as under `script`, belong to the job.
+fn is_outside_device(process: &Process, file: &Metadata, input: &InputFile) -> bool {
+    let is_nested = matches!(*input, InputFile::Terminal { session, .. } if process.session != session);
+    file.file_type().is_char_device() && file.rdev() != DEV_PTMX && !is_nested
 }
 
 fn schedule_of(pid: Pid, thread: Pid) -> Option<Schedule> {
