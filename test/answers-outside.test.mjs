@@ -117,5 +117,5 @@ test('Ctrl+C gets past a key that waits for a busy program', async () => {
   const app = await openPty('sh', ['-c', 'echo ready; while :; do :; done'], { timeout: 600_000 });
   await app.waitForText('ready');
   await Promise.all([app.type('abc'), app.press('ctrl+c')]);
-  assert.equal(await app.wait(), 130);
+  assert.equal(await app.waitExit(), 130);
 });
