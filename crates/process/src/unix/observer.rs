@@ -1,5 +1,6 @@
 //! Looks at a job: whether it runs, whether it reads its input, and what else it waits for.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use nix::libc::dev_t;
@@ -29,6 +30,8 @@ pub enum InputFile {
 #[derive(Default)]
 pub struct Observer {
     finder: os::WaitFinder,
+    /// Whether the job's own threads were last found to read, so that no reader outside it is likely.
+    job_was_reading: Cell<bool>,
 }
 
 impl Observer {
@@ -43,18 +46,19 @@ impl Observer {
         let by_threads = || os::find_reader(&scan.members, &input_file(job, stdin)).0;
         let Stdin::Terminal(terminal) = stdin else { return by_threads() };
         // The probe is one system call, and works even on a process that we may not look into. But a non-blocking read
-        // that meets it fails, which ends tmux's server. So in raw mode, where such readers are, it is the last resort.
-        let by_probe = || {
-            (scan.activity != Activity::Running && terminal.has_blocked_reader())
-                .then_some(Reading::Yes { timeout: None })
+        // that meets it fails, which ends tmux's server. So it is kept from any reader that may be awake.
+        let probe = || scan.activity != Activity::Running && terminal.has_blocked_reader();
+        if self.job_was_reading.get() && probe() {
+            return Reading::Yes { timeout: None };
+        }
+        let reading = by_threads();
+        self.job_was_reading.set(matches!(reading, Reading::Yes { .. }));
+        let may_be_missed = match reading {
+            Reading::Yes { .. } => false,
+            Reading::Unknown => true,
+            Reading::No => terminal.mode().is_some_and(|mode| mode.is_line_mode()),
         };
-        if terminal.mode().is_some_and(|mode| mode.is_line_mode()) {
-            return by_probe().unwrap_or_else(by_threads);
-        }
-        match by_threads() {
-            Reading::Unknown => by_probe().unwrap_or(Reading::Unknown),
-            known => known,
-        }
+        if may_be_missed && probe() { Reading::Yes { timeout: None } } else { reading }
     }
 
     /// The process that reads, or else the one in the foreground.
