@@ -13,7 +13,8 @@ writeFileSync(file, Array.from({ length: 2000 }, (_, index) => `line ${index}\n`
 const ink = fileURLToPath(new URL('../../examples/pizza.mjs', import.meta.url));
 
 const PROGRAMS = {
-  less: { command: 'less', args: [file], ready: 'line 0', key: 'j' },
+  // less does not know the terminal that tuistory names.
+  less: { command: 'env', args: ['TERM=xterm-256color', 'less', file], ready: 'line 0', key: 'j' },
   Vim: { command: 'vim', args: ['--clean', '-n', file], ready: 'line 0', key: 'j' },
   Neovim: { command: 'nvim', args: ['--clean', '-n', file], ready: 'line 0', key: 'j' },
   Ink: { command: 'node', args: [ink], ready: 'Name:', key: 'a' },
