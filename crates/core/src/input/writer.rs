@@ -334,12 +334,15 @@ impl<'a> Writer<'a> {
     }
 
     async fn write_failure(&self, cause: &io::Error) -> Error {
-        if cause.kind() != io::ErrorKind::BrokenPipe {
-            let stream_ended = self.parts.transport.job().is_none() && self.parts.lifecycle.now().eof;
-            return Error::new(if stream_ended { Kind::Exit } else { Kind::Input }, format!("cannot write: {cause}"));
+        let (has_program, has_ended) = (self.parts.transport.job().is_some(), self.parts.lifecycle.now().eof);
+        let is_broken_pipe = cause.kind() == io::ErrorKind::BrokenPipe;
+        if is_broken_pipe || (has_program && has_ended) {
+            // If the program has exited, the queue reports that first.
+            tokio::time::sleep(EXIT_LAG).await;
         }
-        // If the program has exited, the queue reports that first.
-        tokio::time::sleep(EXIT_LAG).await;
-        Error::new(Kind::Input, "the program has closed its input").with_code("EPIPE")
+        if is_broken_pipe {
+            return Error::new(Kind::Input, "the program has closed its input").with_code("EPIPE");
+        }
+        Error::new(if has_ended && !has_program { Kind::Exit } else { Kind::Input }, format!("cannot write: {cause}"))
     }
 }
