@@ -14,15 +14,7 @@ import {
   TIMEOUT,
   TimeoutError,
 } from 'glasstty';
-import { failure, openFake, openPair, PATIENCE, random, sh, test } from './helpers.mjs';
-
-/** A session whose whole output is `text`. */
-async function replay(text, options) {
-  const { session, far } = openPair(options);
-  far.end(text);
-  await session.waitForOutput(EOF);
-  return session;
-}
+import { failure, openFake, openPair, PATIENCE, random, replay, sh, test } from './helpers.mjs';
 
 test('a match has its parts, and consumes up to its end', async () => {
   const session = await replay('one two=22 three');

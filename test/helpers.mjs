@@ -3,8 +3,8 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as baseTest } from 'node:test';
-import { closeAll, configure } from 'glasstty';
-import { isLinux, PATIENCE, which } from './common.mjs';
+import { closeAll, configure, EOF } from 'glasstty';
+import { isLinux, openPair, PATIENCE, which } from './common.mjs';
 import { useTestAddon } from './test-addon.mjs';
 
 export * from './common.mjs';
@@ -15,6 +15,14 @@ if (simulated) useTestAddon().simulateSystem(simulated);
 
 /** Whether the system shows what a program waits for: its timers, and whether it reads. */
 export const showsWaits = isLinux && !simulated;
+
+/** A session whose whole output is `text`. */
+export async function replay(text, options) {
+  const { session, far } = openPair(options);
+  far.end(text);
+  await session.waitForOutput(EOF);
+  return session;
+}
 
 const FEATURES = {
   linux: () => isLinux,

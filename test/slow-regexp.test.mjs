@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { Writable } from 'node:stream';
 import { Emulator, EOF, ExitError, TIMEOUT, TimeoutError } from 'glasstty';
 import { matchers } from 'glasstty/matchers';
-import { failure, openPair, sh, test } from './helpers.mjs';
+import { failure, openPair, replay, sh, test } from './helpers.mjs';
 
 const RUN = 'a'.repeat(60);
 /** A text that `HOPELESS` cannot get through, although it looks like a match to a quicker automaton. */
@@ -19,13 +19,6 @@ async function showing(text, options) {
   });
   await app.waitForText('ready');
   return app;
-}
-
-async function replay(text, options) {
-  const { session, far } = openPair(options);
-  far.end(text);
-  await session.waitForOutput(EOF);
-  return session;
 }
 
 test('a wait for an everyday expression times out, and matches when it can', async () => {

@@ -53,6 +53,11 @@ impl Life {
         self.phase != Phase::Open
     }
 
+    /// Whether the program has exited or `close` has been called, so that it will read nothing more.
+    pub(crate) fn is_over(self) -> bool {
+        self.exit.is_some() || self.is_closed()
+    }
+
     pub(crate) fn ensure_open(self) -> Result<()> {
         if self.is_closed() { Err(Error::closed()) } else { Ok(()) }
     }

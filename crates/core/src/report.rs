@@ -47,9 +47,7 @@ impl Report {
     /// `sought` is text that a wait did not find on the screen, and `unmatched` what one searched in the stream.
     pub fn new(session: &Session, sought: Option<&Query>, unmatched: Option<SafeText>) -> Self {
         let (exit, frame) = (session.life().exit, session.output().frame().ok());
-        let (events, recording) = (session.journal().events(), session.output().recording());
-        // Last, so that it has every secret that the others hold.
-        let secrets = session.secrets().current();
+        let (events, recording, secrets) = session.records();
         let masked = frame.as_ref().map(|frame| secrets.mask(frame));
         let mut facts = vec![fact("program", program_line(session))];
         facts.extend(status_line(session).map(|status| fact("status", status)));

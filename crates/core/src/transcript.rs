@@ -72,9 +72,7 @@ fn timed_output(recording: &Recording, start: u64, secrets: &Secrets) -> Vec<Chu
 }
 
 pub fn transcript(session: &Session) -> Vec<Entry> {
-    let (events, recording) = (session.journal().events(), session.output().recording());
-    // Last, so that it has every secret that the others hold.
-    let secrets = session.secrets().current();
+    let (events, recording, secrets) = session.records();
     let start = readable_start(&recording, &secrets);
     let mut entries = Vec::new();
     let mut add = |at: Duration, kind, text| entries.push(Entry { time: to_millis(at), kind, text });

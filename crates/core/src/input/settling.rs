@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use super::context::{Context, Head};
 use crate::error::{Error, Kind, Result};
-use crate::lifecycle::SessionState;
+use crate::lifecycle::{Life, SessionState};
 use crate::pacing::{self, Goal, InputMode, Outcome, ProgramState, QUIET, Settle, Status, Stillness};
 use crate::runtime::millis;
 
@@ -129,7 +129,7 @@ impl Settling<'_> {
         };
         tokio::select! {
             biased;
-            life = self.context.parts.lifecycle.until(|life| life.exit.is_some() || life.is_closed()) => Err(match life.exit {
+            life = self.context.parts.lifecycle.until(Life::is_over) => Err(match life.exit {
                 Some(exit) if !life.is_closed() => Error::new(Kind::Exit, format!("the program {exit} before it read its input")),
                 _ => Error::closed(),
             }),
@@ -151,7 +151,7 @@ impl Settling<'_> {
         let request = pacing::Request { goal: Goal::Rest, limit, judge: None, on_pause: &|_| {} };
         tokio::select! {
             biased;
-            _ = self.context.parts.lifecycle.until(|life| life.exit.is_some() || life.is_closed()) => {}
+            _ = self.context.parts.lifecycle.until(Life::is_over) => {}
             _ = self.context.pacer.wait(request) => {}
         }
     }

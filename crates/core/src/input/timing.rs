@@ -8,6 +8,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::context::{Context, Head};
 use super::stroke::Stroke;
+use crate::lifecycle::Life;
 use crate::pacing::{self, ANSWER_HORIZON, EscapeTimer, Goal, Outcome, Settle, Stillness, Trailing};
 use crate::runtime::sleep_until;
 
@@ -143,7 +144,7 @@ impl Timing {
         tokio::spawn(async move {
             tokio::select! {
                 () = self.wait_unless_interrupted(Goal::Rest) => {}
-                _ = lifecycle.until(|life| life.exit.is_some() || life.is_closed()) => {}
+                _ = lifecycle.until(Life::is_over) => {}
             }
         });
     }

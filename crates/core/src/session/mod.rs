@@ -16,11 +16,12 @@ pub use wait::Wait;
 use crate::changes::Changes;
 use crate::error::{Error, Kind, Result};
 use crate::input::{Delivery, Input, InputSettings, Parts, Request, SettleOptions};
-use crate::journal::{EventKind, Journal};
+use crate::journal::{EventKind, Events, Journal};
 use crate::lifecycle::{Life, Lifecycle};
 use crate::output::{Buffer, ExpectOptions, Expectation, Log, Output, OutputReader, Tap};
 use crate::pacing::{Pace, Status};
 use crate::pattern::Needle;
+use crate::recording::Recording;
 use crate::runtime::sleep_until;
 use crate::screen::Screen;
 use crate::screen::search::Rect;
@@ -151,8 +152,10 @@ impl Session {
         &self.secrets
     }
 
-    pub(crate) fn journal(&self) -> &Journal {
-        &self.journal
+    /// Copies of what has happened so far. Each is taken after the one before, so that the recording has the output of
+    /// every event, and the secrets have all that either holds.
+    pub(crate) fn records(&self) -> (Events, Recording, Arc<Secrets>) {
+        (self.journal.events(), self.output.recording(), self.secrets.current())
     }
 
     pub(crate) fn reader(&self) -> &OutputReader {

@@ -36,10 +36,7 @@ impl Capture {
         session.reader().drain();
         let (config, anchor) = session.output().with_screen(|screen| (screen.config().clone(), screen.anchor()))?;
         let status = session.life().exit.map_or("still running".into(), |exit| exit.to_string());
-        let journal = session.journal().events();
-        let recording = session.output().recording();
-        // Last, so that it has every secret that the others hold.
-        let secrets = session.secrets().current();
+        let (journal, recording, secrets) = session.records();
         Ok(Self { recording, journal, secrets, config, anchor, name: session.unredacted_name().into(), status })
     }
 
